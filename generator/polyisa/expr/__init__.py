@@ -1,0 +1,1 @@
+"""The expression language: parsing, typing and lowering to C++."""

@@ -1,0 +1,91 @@
+"""What one build makes of a spec: its functions, their variants, and the files that hold them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from polyisa.elements import Element
+from polyisa.expr.formula import Formula
+from polyisa.isa.targets import Target
+from polyisa.spec.model import Kernel, Module, Signature, Spec
+
+
+@dataclass(frozen=True)
+class Function:
+    """One dispatched C function."""
+
+    name: str
+    """As in `saxpy_f32`."""
+    symbol: str
+    """As in `demo_saxpy_f32`."""
+    kernel: Kernel
+    element: Element | None
+    signature: Signature
+    formula: Formula | None
+    targets: tuple[Target, ...]
+    """What the dispatcher chooses from, in the order of `Plan.targets`."""
+    built_targets: tuple[Target, ...]
+    """Those, and the targets of the kernels that use this one."""
+
+    def variant(self, target: Target) -> str:
+        """The hidden C symbol that holds this function for one target."""
+        return f"{self.symbol}_on_{target.identifier}"
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One generated source file of variants, and so one object."""
+
+    file: str
+    target: Target
+    kernels: tuple[Kernel, ...]
+
+    @property
+    def has_user_code(self) -> bool:
+        return self.kernels[0].code is not None
+
+    @property
+    def relaxed(self) -> bool:
+        """The compiler may fuse and reorder its float arithmetic."""
+        return self.has_user_code and self.kernels[0].tolerance is not None
+
+
+@dataclass(frozen=True)
+class ModulePlan:
+    module: Module
+    targets: tuple[Target, ...]
+    functions: tuple[Function, ...]
+    """Each is defined in the module's sources under its kernel's name."""
+
+    @property
+    def relaxed(self) -> bool:
+        return any(function.kernel.tolerance for function in self.functions)
+
+
+@dataclass(frozen=True)
+class Plan:
+    spec: Spec
+    architecture: str
+    dispatch: str
+    """`auto`, `ifunc` or `table`."""
+    targets: tuple[Target, ...]
+    """Every target that is built, in the table's order: the baseline first, custom ones last."""
+    functions: tuple[Function, ...]
+    units: tuple[Unit, ...]
+    modules: tuple[ModulePlan, ...]
+
+    @property
+    def library(self) -> str:
+        return self.spec.library
+
+    @property
+    def tensor_kernels(self) -> tuple[Kernel, ...]:
+        return tuple(kernel for kernel in self.spec.kernels.values() if kernel.tensor)
+
+    def functions_of(self, kernel: Kernel) -> tuple[Function, ...]:
+        return self._by_kernel[kernel.name]
+
+    @cached_property
+    def _by_kernel(self) -> dict[str, tuple[Function, ...]]:
+        groups = groupby(self.functions, lambda function: function.kernel.name)
+        return {name: tuple(functions) for name, functions in groups}

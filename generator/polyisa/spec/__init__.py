@@ -1,0 +1,1 @@
+"""Reads a spec into an immutable model."""
