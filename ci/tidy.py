@@ -1,0 +1,76 @@
+"""Runs clang-tidy on files: tidy.py BUILD_DIR FILE...
+
+A file that the build compiles gets the build's flags. A kernel's source is checked inside the
+generated unit that holds it. Any other file must compile alone.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+# Only these bear on what the front end sees, and GCC has others that Clang refuses.
+FRONT_END_FLAG = re.compile(r"-(I|D|U|std=|march=|mavx|mfma|mf16c|isystem|idirafter|include)")
+TAKES_A_VALUE = {"-isystem", "-idirafter", "-include"}
+
+
+def front_end_flags(command: str) -> list[str]:
+    words = iter(shlex.split(command))
+    flags = []
+    for word in words:
+        if FRONT_END_FLAG.match(word):
+            flags += [word, next(words)] if word in TAKES_A_VALUE else [word]
+    return flags
+
+
+def compiled_files(build: Path) -> dict[Path, list[str]]:
+    database = build / "compile_commands.json"
+    entries = json.loads(database.read_text()) if database.exists() else []
+    return {Path(entry["file"]): front_end_flags(entry["command"]) for entry in entries}
+
+
+def holders(build: Path, compiled: dict[Path, list[str]]) -> dict[Path, Path]:
+    """For each file that is pasted into generated units, the last of those units."""
+    return {
+        Path(pasted): unit
+        for unit in compiled
+        if unit.is_relative_to(build)
+        for pasted in re.findall(r'^#line \d+ "(.*)"', unit.read_text(), re.MULTILINE)
+    }
+
+
+def flags_alone(file: Path, compiled: dict[Path, list[str]]) -> list[str]:
+    """Borrows the include paths of the compiled files, those of its neighbours first."""
+    nearest = sorted(compiled, key=lambda other: -len(os.path.commonpath([file, other])))
+    folders = dict.fromkeys(f for other in nearest for f in compiled[other] if f.startswith("-I"))
+    neighbour = compiled[nearest[0]] if nearest else []
+    system = [f"-isystem{neighbour[i + 1]}" for i, f in enumerate(neighbour) if f == "-isystem"]
+    language = ["-std=c99"] if file.suffix == ".c" else ["-xc++", "-std=c++17"]
+    return [*language, f"-I{ROOT / 'runtime'}", *folders, *system]
+
+
+def tidy(file: Path, flags: list[str]) -> bool:
+    command = ["clang-tidy-14", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(file)]
+    command += ["--", "-w", *flags]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode:
+        print(result.stdout + result.stderr, end="", flush=True)
+    return result.returncode == 0
+
+
+def main(build: Path, files: list[Path]) -> int:
+    compiled = compiled_files(build)
+    held_by = holders(build, compiled)
+    units = dict.fromkeys(held_by.get(file, file) for file in files)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        passed = pool.map(lambda f: tidy(f, compiled.get(f) or flags_alone(f, compiled)), units)
+        return 0 if all(list(passed)) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve(), [Path(name).resolve() for name in sys.argv[2:]]))
