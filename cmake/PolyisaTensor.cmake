@@ -1,0 +1,28 @@
+# What a library with tensor kernels needs: DLPack's header, and threads.
+
+include_guard(GLOBAL)
+
+function(_polyisa_add_tensor_support name)
+  if(NOT POLYISA_HAS_TENSORS)
+    return()
+  endif()
+
+  # The header is the same for every platform, so a cross build may take the host's.
+  find_path(POLYISA_DLPACK_INCLUDE_DIR dlpack/dlpack.h
+    PATHS /usr/include /usr/local/include CMAKE_FIND_ROOT_PATH_BOTH
+    DOC "The folder that holds dlpack/dlpack.h")
+  if(NOT EXISTS "${POLYISA_DLPACK_INCLUDE_DIR}/dlpack/dlpack.h")
+    message(FATAL_ERROR
+      "${name} has kernels with `tensor: true`, which need dlpack/dlpack.h. Install it "
+      "(apt install libdlpack-dev, or conda install dlpack), or set POLYISA_DLPACK_INCLUDE_DIR.")
+  endif()
+  # A copy, since the host's other headers must stay off a cross compiler's path.
+  set(folder "${POLYISA_GENERATED_DIR}/dlpack")
+  configure_file("${POLYISA_DLPACK_INCLUDE_DIR}/dlpack/dlpack.h" "${folder}/dlpack/dlpack.h" COPYONLY)
+  target_include_directories(${name} SYSTEM PUBLIC "$<BUILD_INTERFACE:${folder}>")
+
+  # A flag rather than Threads::Threads, which every user of an exported target would have to find.
+  if(NOT WIN32)
+    target_link_libraries(${name} PRIVATE -pthread)
+  endif()
+endfunction()
