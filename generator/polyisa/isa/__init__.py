@@ -1,0 +1,1 @@
+"""CPU features, the targets made of them, and how tools spell both."""

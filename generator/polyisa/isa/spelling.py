@@ -1,0 +1,57 @@
+"""How compilers and assemblers spell a target."""
+
+from polyisa.isa.features import Feature, features_of
+from polyisa.isa.targets import Target
+
+# Not in the table, but a parent project may turn them on, and compilers then use them unasked.
+_RETIRED_X86_FEATURES = ("sse4a", "tbm")
+
+
+def _features(target: Target) -> list[Feature]:
+    return [f for f in features_of(target.architecture) if f.name in target.features]
+
+
+def _arm_architecture(target: Target) -> str:
+    features = _features(target)
+    level = "armv8.2-a" if any(feature.armv8_2 for feature in features) else "armv8-a"
+    # Compilers disagree on the names of these two, which the level brings anyway.
+    return "+".join([level, *(f.name for f in features if f.name not in ("simd", "rdma"))])
+
+
+def attribute(target: Target) -> str:
+    """The text of a `target` attribute."""
+    if target.architecture == "aarch64":
+        return f"arch={_arm_architecture(target)}"
+    return ",".join(feature.name for feature in _features(target))
+
+
+def llvm_attribute(target: Target) -> str:
+    """The same for Clang before 16, which on AArch64 knows only LLVM's own names."""
+    return ",".join(feature.llvm or feature.name for feature in _features(target))
+
+
+def compiler_flags(target: Target) -> list[str]:
+    """Options that give GCC or Clang exactly this target, whatever options came before them."""
+    if target.architecture == "aarch64":
+        return [f"-march={_arm_architecture(target)}", "-mtune=generic"]
+    if target.architecture != "x86_64":
+        return []
+    # Turning a feature off also turns off all that imply it.
+    absent = [
+        feature.name
+        for feature in features_of("x86_64")
+        if feature.name not in target.features and target.features.issuperset(feature.implies)
+    ]
+    return [
+        "-march=x86-64",
+        "-mtune=generic",
+        *(f"-mno-{name}" for name in (*absent, *_RETIRED_X86_FEATURES)),
+        *(f"-m{feature.name}" for feature in _features(target)),
+    ]
+
+
+def assembler_march(target: Target) -> str:
+    """The value of the GNU assembler's `-march` that accepts this target's instructions alone."""
+    if target.architecture == "aarch64":
+        return _arm_architecture(target)
+    return "+".join(["generic64", *(f.assembler for f in _features(target) if f.assembler)])
