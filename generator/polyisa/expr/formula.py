@@ -1,6 +1,6 @@
 """An expression kernel for one choice of types: what it takes, computes and gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from polyisa.elements import ELEMENTS, Element
 
@@ -30,6 +30,11 @@ class Step:
     """The argument's name, or that of the line that the step ends."""
     value: int | float | complex = 0
     """A literal, already rounded: it is exact in `type`."""
+    _spelling: str = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        # Python holds 0.0 and -0.0 equal; as literals they differ.
+        object.__setattr__(self, "_spelling", repr(self.value))
 
 
 @dataclass(frozen=True)

@@ -139,6 +139,21 @@ class Kernel:
         """The broadcasting entry point's name, without the library's prefix."""
         return self.name if self.has_types else f"{self.name}_tensor"
 
+    def nearest_variants(self, target: Target) -> list[tuple[Target, Code]]:
+        """The highest at or below `target`. More than one is a mistake in the spec."""
+        here = ((variant.on(target.architecture), code) for variant, code in self.variants)
+        below = [(variant, code) for variant, code in here if variant and target.covers(variant)]
+        own = [(variant, code) for variant, code in below if variant == target]
+        return own or [
+            (variant, code)
+            for variant, code in below
+            if not any(other.features > variant.features for other, _ in below)
+        ]
+
+    def code_for(self, target: Target) -> Code | None:
+        nearest = self.nearest_variants(target)
+        return nearest[0][1] if nearest else self.code
+
 
 @dataclass(frozen=True)
 class Module:

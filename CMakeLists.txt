@@ -1,0 +1,66 @@
+cmake_minimum_required(VERSION 3.21...3.31)
+
+file(STRINGS generator/polyisa/__init__.py version_line REGEX "^__version__")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  project(polyisa VERSION ${version} LANGUAGES C CXX
+    DESCRIPTION "One library that runs at its best on every CPU")
+else()
+  # VERSION here would become the version of a parent that has none.
+  project(polyisa LANGUAGES CXX)
+  set(PROJECT_VERSION ${version})
+  string(REGEX MATCH "[0-9]+" PROJECT_VERSION_MAJOR ${version})
+endif()
+
+include(cmake/Polyisa.cmake)
+
+option(POLYISA_BUILD_TESTS "Build the tests of polyisa and polyops" OFF)
+option(POLYISA_BUILD_EXAMPLES "Build the examples" OFF)
+option(POLYISA_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(POLYISA_BUILD_POLYOPS "Add the polyops library" ON)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # A parent that never names polyops does not build it, and needs none of its packages.
+  _polyisa_find_dlpack(missing)
+  if(POLYISA_BUILD_POLYOPS AND missing)
+    add_custom_target(polyops COMMAND ${CMAKE_COMMAND} -E echo "polyops: ${missing}"
+                              COMMAND ${CMAKE_COMMAND} -E false VERBATIM)
+    add_library(polyisa::polyops INTERFACE IMPORTED GLOBAL)
+    add_dependencies(polyisa::polyops polyops)
+  elseif(POLYISA_BUILD_POLYOPS)
+    add_subdirectory(kernels EXCLUDE_FROM_ALL)
+  endif()
+  return()
+endif()
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+enable_testing()
+
+# Adds each folder below this one that has a CMakeLists.txt.
+function(polyisa_add_subdirectories)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory("${folder}")
+  endforeach()
+endfunction()
+
+include(cmake/PolyisaInstall.cmake OPTIONAL)
+if(POLYISA_BUILD_POLYOPS)
+  add_subdirectory(kernels)
+  include(cmake/PolyopsPackage.cmake OPTIONAL)
+endif()
+if(POLYISA_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(POLYISA_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(POLYISA_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

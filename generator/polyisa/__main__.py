@@ -1,0 +1,5 @@
+import sys
+
+from polyisa.cli import main
+
+sys.exit(main())

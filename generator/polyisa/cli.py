@@ -1,0 +1,45 @@
+"""The `polyisa` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from polyisa import __version__
+from polyisa.diagnostics import SpecError, UserError
+from polyisa.resources import CMAKE_DIR, PACKAGE_DIR
+
+
+def _parser(first_word: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="polyisa", description="Builds one library that runs at its best on every CPU."
+    )
+    parser.add_argument("--version", action="version", version=f"polyisa {__version__}")
+    parser.add_argument("--cmake-dir", action="store_true", help="print the folder for polyisa_DIR")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    names = sorted(path.stem for path in (PACKAGE_DIR / "commands").glob("[a-z]*.py"))
+    # Builds run this command often, so only the subcommand in use is imported.
+    for name in [first_word] if first_word in names else names:
+        command = import_module(f"polyisa.commands.{name}")
+        subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
+        subparser.set_defaults(run=command.run)
+        command.configure(subparser)
+    return parser
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else words
+    parser = _parser(words[0] if words else "")
+    arguments = parser.parse_args(words)
+    if arguments.cmake_dir:
+        print(CMAKE_DIR.as_posix())
+        return 0
+    if "run" not in arguments:
+        parser.error("name a command")
+    try:
+        return int(arguments.run(arguments))
+    except SpecError as error:
+        print(error, file=sys.stderr)
+    except (UserError, OSError) as error:
+        print(f"polyisa: {error}", file=sys.stderr)
+    return 1

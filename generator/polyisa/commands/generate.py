@@ -1,0 +1,55 @@
+"""Writes a library's sources, for any build system."""
+
+import gc
+import platform
+import re
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from polyisa.generation import generate, write
+from polyisa.isa.targets import ARCHITECTURES
+from polyisa.planner import make_plan
+from polyisa.spec.reader import read_spec
+
+_MACHINES = {"x86_64": "x86_64", "amd64": "x86_64", "aarch64": "aarch64", "arm64": "aarch64"}
+
+
+def _names(text: str) -> list[str]:
+    return re.findall(r"[^\s,;]+", text)
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("spec", type=Path, metavar="SPEC")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    parser.add_argument(
+        "--arch",
+        choices=ARCHITECTURES,
+        default=_MACHINES.get(platform.machine().lower(), "other"),
+        help="the architecture to build for (default: this machine's)",
+    )
+    parser.add_argument(
+        "--targets", type=_names, metavar="A,B", help="replaces the spec's list of targets"
+    )
+    parser.add_argument(
+        "--only-targets",
+        type=_names,
+        metavar="A,B",
+        help="replaces that list too, and filters the lists of kernels and modules",
+    )
+    parser.add_argument(
+        "--dispatch", type=str.lower, choices=("auto", "ifunc", "table"), default="auto"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    # Nearly all that is allocated lives to the end, so collecting would only rescan it.
+    gc.disable()
+    plan = make_plan(
+        read_spec(arguments.spec),
+        arguments.arch,
+        targets=arguments.targets,
+        only_targets=arguments.only_targets,
+        dispatch=arguments.dispatch,
+    )
+    write(generate(plan), arguments.output)
+    return 0

@@ -1,0 +1,1 @@
+"""Turns C++ kernels into the text of their variants."""

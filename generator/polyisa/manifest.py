@@ -1,0 +1,77 @@
+"""Tells build systems and tools what was generated."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from polyisa.plan import Plan
+from polyisa.render import GeneratedFile, Role, render
+
+FILE = "manifest.json"
+_CMAKE_FILE = "build.cmake"
+
+
+def _inputs(plan: Plan) -> list[Path]:
+    """The user's files whose text is in the generated ones."""
+    paths = [plan.spec.path.absolute()]
+    for kernel in plan.spec.kernels.values():
+        codes = (kernel.code, *(code for _, code in kernel.variants))
+        paths += [code.where.path for code in codes if code and code.is_file]
+    return list(dict.fromkeys(paths))
+
+
+def _description(plan: Plan, generated: Sequence[GeneratedFile]) -> dict[str, object]:
+    return {
+        "library": plan.library,
+        "architecture": plan.architecture,
+        "targets": [
+            {"name": t.name, "identifier": t.identifier, "features": sorted(t.features)}
+            for t in plan.targets
+        ],
+        "sources": [
+            {
+                "path": file.path,
+                "role": file.role.value,
+                "target": file.target.name if file.target else None,
+                "relaxed": file.relaxed,
+            }
+            for file in generated
+            if file.role is not Role.OTHER
+        ],
+        "functions": [
+            {
+                "name": function.name,
+                "targets": [target.name for target in function.targets],
+                "export": function.kernel.export,
+                "module": function.kernel.module,
+            }
+            for function in plan.functions
+        ],
+        "modules": [
+            {
+                "name": module.module.name,
+                "sources": [source.as_posix() for source in module.module.sources],
+                "targets": [target.name for target in module.targets],
+            }
+            for module in plan.modules
+        ],
+        "audit_exempt": plan.spec.audit_exempt,
+        "generated": [*(file.path for file in generated), _CMAKE_FILE],
+    }
+
+
+def files(plan: Plan, generated: Sequence[GeneratedFile]) -> Iterator[GeneratedFile]:
+    sources = {
+        role.name: [file.path for file in generated if file.role is role]
+        for role in (Role.SUPPORT, Role.VARIANTS, Role.TESTS, Role.BENCHMARKS)
+    }
+    sources["RELAXED"] = [file.path for file in generated if file.relaxed]
+    text = render(
+        "build.cmake.j2",
+        plan=plan,
+        sources=sources,
+        headers=[include.path for include in plan.spec.public_includes if include.path],
+        inputs=_inputs(plan),
+    )
+    yield GeneratedFile(_CMAKE_FILE, text, Role.OTHER)
+    yield GeneratedFile(FILE, json.dumps(_description(plan, generated)) + "\n", Role.OTHER)

@@ -1,0 +1,139 @@
+"""Decides which variants one build makes, and which file holds each."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from polyisa.diagnostics import Diagnostics, UserError, quote, suggestion
+from polyisa.isa.targets import TARGETS, Target, baseline, find_target
+from polyisa.plan import Function, ModulePlan, Plan, Unit
+from polyisa.spec.consistency import check_variants
+from polyisa.spec.model import Kernel, Spec
+
+# Enough to outweigh reading the headers, and few enough that a large spec keeps every core busy.
+FUNCTIONS_PER_UNIT = 64
+
+
+class _TargetLists:
+    """Applies the precedence of the lists that can name a kernel's targets."""
+
+    def __init__(
+        self, spec: Spec, architecture: str, call: Sequence[str] | None, only: Sequence[str] | None
+    ) -> None:
+        self._spec = spec
+        self._known = (*TARGETS, *spec.custom_targets)
+        self._baseline = baseline(architecture)
+        # Each target as this build has it. Those of another architecture are left out.
+        self._here = {t: here for t in self._known if (here := t.on(architecture))}
+        self._only = self._find(only)
+        defaults = tuple(target for target in TARGETS if target.default)
+        lists = (self._only, self._find(call), spec.targets, defaults)
+        self._library = next(targets for targets in lists if targets is not None)
+
+    def _find(self, names: Sequence[str] | None) -> tuple[Target, ...] | None:
+        if names is None:
+            return None
+        targets = []
+        for name in names:
+            if not (target := find_target(name, self._spec.custom_targets)):
+                hint = suggestion(name, (known.name for known in self._known))
+                raise UserError(f"unknown target {quote(name)}{hint}")
+            targets.append(target)
+        return tuple(targets)
+
+    def in_order(self, targets: Iterable[Target]) -> tuple[Target, ...]:
+        wanted = {self._here.get(target, target) for target in targets} | {self._baseline}
+        return tuple(target for target in dict.fromkeys(self._here.values()) if target in wanted)
+
+    def of(self, own: Sequence[Target] | None, extra: Iterable[Target] = ()) -> tuple[Target, ...]:
+        targets = (*(self._library if own is None else own), *extra)
+        return self.in_order(t for t in targets if self._only is None or t in self._only)
+
+    def of_kernel(self, kernel: Kernel) -> tuple[Target, ...]:
+        own = self._spec.modules[kernel.module].targets if kernel.module else kernel.targets
+        return self.of(own, (target for target, _ in kernel.variants))
+
+
+def _with_callers(spec: Spec, own: dict[str, tuple[Target, ...]]) -> dict[str, set[Target]]:
+    """A kernel is also built for the targets of those that use it."""
+    built = {name: set(targets) for name, targets in own.items()}
+    pending = [kernel for kernel in spec.kernels.values() if kernel.uses]
+    while pending:
+        caller = pending.pop()
+        for used in caller.uses:
+            if not built[caller.name] <= built[used]:
+                built[used] |= built[caller.name]
+                pending.append(spec.kernels[used])
+    return built
+
+
+def _group(kernel: Kernel, target: Target) -> str:
+    """Kernels share a file where they need the same flags and cannot disturb each other."""
+    code = kernel.code_for(target)
+    if code is None:
+        return "expressions"
+    if code.is_file or "#define" in code.text:
+        # Two kernels' names may differ only in case, and file names may not.
+        return "kernel_" + "".join(f"-{c.lower()}" if c.isupper() else c for c in kernel.name)
+    return "relaxed_bodies" if kernel.tolerance else "bodies"
+
+
+def _units(library: str, target: Target, kernels: Iterable[Kernel]) -> Iterator[Unit]:
+    groups: dict[str, list[list[Kernel]]] = defaultdict(lambda: [[]])
+    for kernel in kernels:
+        parts = groups[_group(kernel, target)]
+        if sum(len(member.instances) for member in parts[-1]) >= FUNCTIONS_PER_UNIT:
+            parts.append([])
+        parts[-1].append(kernel)
+    for group, parts in groups.items():
+        for index, part in enumerate(parts):
+            suffix = f"_{index + 1}" if index else ""
+            yield Unit(f"{library}_{group}{suffix}.{target.identifier}.cc", target, tuple(part))
+
+
+def make_plan(
+    spec: Spec,
+    architecture: str,
+    *,
+    targets: Sequence[str] | None = None,
+    only_targets: Sequence[str] | None = None,
+    dispatch: str = "auto",
+) -> Plan:
+    """`targets` replaces the spec's list. `only_targets` does too, and filters every other list."""
+    lists = _TargetLists(spec, architecture, targets, only_targets)
+    own = {name: lists.of_kernel(kernel) for name, kernel in spec.kernels.items()}
+    built = {name: lists.in_order(found) for name, found in _with_callers(spec, own).items()}
+    diagnostics = Diagnostics()
+    for name, kernel in spec.kernels.items():
+        check_variants(kernel, built[name], diagnostics)
+    diagnostics.raise_if_any()
+
+    functions = tuple(
+        Function(
+            name=instance.name,
+            symbol=f"{spec.library}_{instance.name}",
+            kernel=kernel,
+            element=instance.element,
+            signature=instance.signature,
+            formula=instance.formula,
+            targets=own[name],
+            built_targets=built[name],
+        )
+        for name, kernel in spec.kernels.items()
+        for instance in kernel.instances
+    )
+    by_module = defaultdict(list)
+    for function in functions:
+        if function.kernel.module:
+            by_module[function.kernel.module].append(function)
+    modules = tuple(
+        ModulePlan(spec.modules[name], members[0].targets, tuple(members))
+        for name, members in by_module.items()
+    )
+    all_targets = lists.in_order(target for found in built.values() for target in found)
+    generated = [kernel for kernel in spec.kernels.values() if not kernel.module]
+    units = tuple(
+        unit
+        for target in all_targets
+        for unit in _units(spec.library, target, (k for k in generated if target in built[k.name]))
+    )
+    return Plan(spec, architecture, dispatch, all_targets, functions, units, modules)

@@ -1,0 +1,192 @@
+"""Reads the keys of an expression kernel into one formula for each of its types."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from polyisa.elements import ELEMENTS, Element, Kind
+from polyisa.expr import syntax
+from polyisa.expr.checker import Checker, Reported, Value
+from polyisa.expr.formula import Formula, Operand, Output
+from polyisa.spec.declarations import MOST_ARGUMENTS, VOID, element_type
+from polyisa.spec.document import Node, Pairs, Text
+from polyisa.spec.keys import REDUCTIONS
+from polyisa.spec.model import CType, Parameter, Signature
+from polyisa.spec.values import Fields, Values
+
+_TYPE_NAMES = (*ELEMENTS, "T")
+
+
+@dataclass(frozen=True)
+class _Declared:
+    key: Text
+    type: str | None
+    """A type's name or `T`. None leaves an output's type to the expression."""
+
+    @property
+    def name(self) -> str:
+        return self.key.text
+
+    def resolve(self, element: Element | None) -> Element | None:
+        return element if self.type == "T" else ELEMENTS.get(self.type or "")
+
+
+def signature_of(formula: Formula, library: str) -> Signature:
+    parameters = [
+        Parameter(o.name, element_type(o.type, library), "n", True) for o in formula.inputs
+    ]
+    parameters += [Parameter(o.name, element_type(o.type, library)) for o in formula.scalars]
+    extent = "1" if formula.reduces else "n"
+    outputs = [
+        Parameter(o.name, element_type(o.stored_type, library), extent) for o in formula.outputs
+    ]
+    count = Parameter("n", CType("size_t", "size_t"))
+    if formula.returns:
+        return Signature(outputs[0].type, (*parameters, count))
+    return Signature(VOID, (*parameters, *outputs, count))
+
+
+class ExpressionKernel:
+    def __init__(self, values: Values, fields: Fields) -> None:
+        self._values = values
+        self._has_types = "types" in fields
+        mistakes = len(values.diagnostics)
+        self._inputs = self._operands(fields.get("inputs"), typed=True)
+        self._scalars = self._operands(fields.get("scalars"), typed=True)
+        self._named_outputs = "outputs" in fields
+        self._outputs = self._read_outputs(fields)
+        self._reductions = self._read_reductions(fields)
+        self._check_arguments(fields)
+        # With an argument in doubt, the expression's types would only echo that mistake.
+        self._can_type = len(values.diagnostics) == mistakes
+        self.text = values.text(fields["expr"], "an expression")
+        arguments = [operand.name for operand in (*self._inputs, *self._scalars)]
+        self._expression = None
+        if self.text and arguments and fields.complete:
+            self._expression = syntax.parse(self.text, arguments, values.diagnostics)
+
+    def formula(self, element: Element | None) -> Formula | None:
+        if not self._expression or not self._can_type:
+            return None
+        inputs, scalars = (
+            tuple(Operand(o.name, resolved) for o in group if (resolved := o.resolve(element)))
+            for group in (self._inputs, self._scalars)
+        )
+        checker = Checker(inputs, scalars, element, self._values.diagnostics)
+        results = self._results(checker, self._expression, element)
+        if len(results) < len(self._outputs):
+            return None
+        steps, places = checker.steps_for([result.step for result in results])
+        outputs = tuple(
+            Output(output.name, place, steps[place].type, self._reductions.get(output.name))
+            for output, place in zip(self._outputs, places, strict=True)
+        )
+        returns = bool(self._reductions) and not self._named_outputs
+        return Formula(inputs, scalars, steps, outputs, returns)
+
+    def _results(
+        self, checker: Checker, expression: syntax.Expression, element: Element | None
+    ) -> list[Value]:
+        for line in expression.lines:
+            with suppress(Reported):
+                checker.value(line)
+        last = expression.lines[-1]
+        lines = {line.name: line for line in expression.lines if line.name}
+        if not self._named_outputs:
+            lines = {"out": last}
+        elif not last.name:
+            self._values.error(last.where, "with 'outputs', every line must be 'name = value'")
+        results = []
+        for output in self._outputs:
+            if output.name not in lines:
+                what = "line of the expression"
+                self._values.diagnostics.unknown(output.key.where, what, output.name, lines)
+                continue
+            try:
+                results.append(self._result(checker, lines[output.name], output, element))
+            except Reported:
+                continue
+            except RecursionError:
+                self._values.error(
+                    last.where, "too many lines of literals alone depend on each other"
+                )
+        return results
+
+    def _result(
+        self, checker: Checker, line: syntax.Term, output: _Declared, element: Element | None
+    ) -> Value:
+        wanted = output.resolve(element)
+        value = checker.number(line, wanted, line.where)
+        reduction = self._reductions.get(output.name)
+        if value.type.kind is Kind.COMPLEX and reduction in ("min", "max"):
+            raise checker.mistake(line.where, f"complex numbers have no {reduction}")
+        # A sum of f16 or bf16 is an f32, so either name describes it.
+        if (
+            wanted
+            and len({Output("", 0, t, reduction).stored_type for t in (wanted, value.type)}) > 1
+        ):
+            fix = f"convert it with {wanted}(...), or declare the output as {value.type}"
+            raise checker.mistake(line.where, f"the result is {value.type}, not {wanted}; {fix}")
+        return value
+
+    def _type(self, node: Node) -> str | None:
+        name = self._values.choice(node, "type", _TYPE_NAMES)
+        if name == "T" and not self._has_types:
+            self._values.error(node.where, "'T' needs the key 'types'")
+        return name
+
+    def _operands(self, node: Node | None, typed: bool) -> list[_Declared]:
+        if isinstance(node, Pairs):
+            return [_Declared(key, self._type(value)) for key, value in node.pairs]
+        keys = self._values.texts(node, "a name")
+        if keys and typed and not self._has_types:
+            message = "these have no type: add 'types', or write them as {name: f32}"
+            self._values.error(keys[0].where, message)
+        return [_Declared(key, "T" if self._has_types else None) for key in keys]
+
+    def _read_outputs(self, fields: Fields) -> list[_Declared]:
+        if not self._named_outputs:
+            default = "T" if self._has_types else None
+            declared = self._type(fields["output"]) if "output" in fields else default
+            return [_Declared(Text(fields.places["expr"], "out"), declared)]
+        if "output" in fields:
+            self._values.error(fields.places["output"], "give 'output' or 'outputs', not both")
+        outputs = self._operands(fields["outputs"], typed=False)
+        if not outputs:
+            self._values.error(fields.places["outputs"], "'outputs' needs at least one name")
+        return outputs
+
+    def _read_reductions(self, fields: Fields) -> dict[str, str | None]:
+        node = fields.get("reduce")
+        outputs = dict.fromkeys(output.name for output in self._outputs)
+        if not isinstance(node, Pairs):
+            reduction = self._values.choice(node, "reduction", REDUCTIONS)
+            return dict.fromkeys(outputs, reduction) if node else {}
+        reductions = {}
+        for key, value in node.pairs:
+            reductions[key.text] = self._values.choice(value, "reduction", REDUCTIONS)
+            if key.text not in outputs:
+                self._values.diagnostics.unknown(key.where, "output", key.text, outputs)
+        if reductions.keys() < outputs.keys():
+            missing = next(name for name in outputs if name not in reductions)
+            self._values.error(node.where, f"the output {missing!r} has no reduction")
+        return reductions
+
+    def _check_arguments(self, fields: Fields) -> None:
+        if not self._inputs and fields.complete:
+            where = fields.places.get("inputs", fields.places["expr"])
+            self._values.error(where, "an expression needs at least one array in 'inputs'")
+        taken = {"n": "the number of elements"}
+        arguments: Sequence[_Declared] = (*self._inputs, *self._scalars)
+        if self._named_outputs:
+            arguments = (*arguments, *self._outputs)
+        elif not self._reductions:
+            taken["out"] = "the output"
+        if len(arguments) > MOST_ARGUMENTS:
+            message = f"too many arguments: the limit is {MOST_ARGUMENTS}"
+            self._values.error(arguments[MOST_ARGUMENTS].key.where, message)
+        for argument in arguments:
+            if self._values.name(argument.key) in taken:
+                message = f"{argument.name!r} is already the name of {taken[argument.name]}"
+                self._values.error(argument.key.where, f"{message} in the C function")
+            taken.setdefault(argument.name, "another argument")

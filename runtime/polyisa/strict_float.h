@@ -1,0 +1,17 @@
+// Keeps the compiler from fusing a multiplication into an addition, which would round differently
+// on CPUs with FMA. Generated sources include this first, so they are right under any build system.
+
+#ifndef POLYISA_STRICT_FLOAT_H_
+#define POLYISA_STRICT_FLOAT_H_
+
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__)
+#error "Kernels must give the same bits on every CPU: compile this file with -fno-fast-math."
+#endif
+
+#ifdef __clang__
+#pragma clang fp contract(off)
+#else
+#pragma GCC optimize("fp-contract=off")
+#endif
+
+#endif  // POLYISA_STRICT_FLOAT_H_
