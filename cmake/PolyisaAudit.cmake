@@ -1,0 +1,40 @@
+# Audits a library's objects before they are linked. docs/audit.md is the reference.
+
+include_guard(GLOBAL)
+
+include("${CMAKE_CURRENT_LIST_DIR}/PolyisaBinutils.cmake")
+
+# The audit is part of the link step, so a library that fails it is never made, and the next build
+# tries again.
+function(_polyisa_add_audit name)
+  # Other architectures have no targets, and so no instruction that a CPU could lack.
+  if(arg_AUDIT STREQUAL "off" OR POLYISA_ARCHITECTURE STREQUAL "other")
+    return()
+  endif()
+
+  _polyisa_reads_objects(readable)
+  if(NOT readable)
+    set(reason "the audit reads only ELF and x86-64 COFF objects")
+  else()
+    _polyisa_find_binutils(tools missing as objdump objcopy)
+    set(reason "")
+    if(missing)
+      set(reason "it needs ${missing}. Install binutils, or set those variables")
+    endif()
+  endif()
+  if(reason)
+    add_custom_command(TARGET ${name} PRE_LINK VERBATIM
+      COMMAND "${CMAKE_COMMAND}" -E echo "polyisa: warning: ${name} was not audited: ${reason}.")
+    return()
+  endif()
+
+  get_property(sealed TARGET ${name} PROPERTY POLYISA_SEALED_OBJECTS)
+  set(objects "$<TARGET_OBJECTS:${name}>" ${sealed})
+  _polyisa_list_objects(list audit "${objects}")
+  if(arg_AUDIT STREQUAL "warn")
+    list(APPEND tools --warn)
+  endif()
+  add_custom_command(TARGET ${name} PRE_LINK VERBATIM
+    COMMAND ${POLYISA_COMMAND} audit "${POLYISA_GENERATED_DIR}" "@${list}" ${tools}
+            "--record=${POLYISA_GENERATED_DIR}/objects/$<CONFIG>/audit.json")
+endfunction()

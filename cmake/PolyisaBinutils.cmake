@@ -1,0 +1,50 @@
+# Finds the GNU binutils that belong to the C++ compiler, and hands objects to them.
+
+include_guard(GLOBAL)
+
+# Sets <options> to the command line's options for the tools, and <missing> to those not found.
+# CMake's own CMAKE_OBJDUMP and the rest are LLVM's under Clang, whose assembler takes anything.
+function(_polyisa_find_binutils options missing)
+  separate_arguments(compiler NATIVE_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")
+  list(PREPEND compiler "${CMAKE_CXX_COMPILER}")
+  if(CMAKE_CXX_COMPILER_TARGET AND CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    list(APPEND compiler "--target=${CMAKE_CXX_COMPILER_TARGET}")
+  endif()
+
+  set(found "")
+  set(absent "")
+  foreach(tool IN LISTS ARGN)
+    string(TOUPPER "POLYISA_GNU_${tool}" variable)
+    if(NOT ${variable})
+      string(REGEX REPLACE "^ld$" "ld.bfd" program ${tool})
+      execute_process(COMMAND ${compiler} -print-prog-name=${program}
+        OUTPUT_VARIABLE program OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+      find_program(${variable} NAMES "${program}" NO_CMAKE_FIND_ROOT_PATH
+        DOC "GNU ${tool} for the compiler's architecture")
+    endif()
+    execute_process(COMMAND "${${variable}}" --version OUTPUT_VARIABLE version ERROR_QUIET)
+    if(version MATCHES "^GNU ")
+      list(APPEND found "--${tool}=${${variable}}")
+    else()
+      list(APPEND absent "GNU ${tool} (${variable})")
+    endif()
+  endforeach()
+  list(JOIN absent ", " absent)
+  set(${options} "${found}" PARENT_SCOPE)
+  set(${missing} "${absent}" PARENT_SCOPE)
+endfunction()
+
+# Sets <result> to whether objects are ELF or x86-64 COFF, which polyisa reads.
+function(_polyisa_reads_objects result)
+  set(${result} FALSE PARENT_SCOPE)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" OR (MINGW AND POLYISA_ARCHITECTURE STREQUAL "x86_64"))
+    set(${result} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets <result> to a file that lists <objects>, which may be more than a command line holds.
+function(_polyisa_list_objects result stem objects)
+  set(file "${POLYISA_GENERATED_DIR}/objects/$<CONFIG>/${stem}.txt")
+  file(GENERATE OUTPUT "${file}" CONTENT "$<JOIN:${objects},\n>\n")
+  set(${result} "${file}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,104 @@
+# Compiles each module once per target, and seals each copy. docs/modules.md is the reference.
+
+include_guard(GLOBAL)
+
+include("${CMAKE_CURRENT_LIST_DIR}/PolyisaBinutils.cmake")
+
+function(_polyisa_add_modules name)
+  _polyisa_reads_objects(readable)
+  if(NOT readable)
+    message(FATAL_ERROR
+      "${name} has modules, which cannot be sealed on ${CMAKE_SYSTEM_NAME} with this compiler. "
+      "They need ELF objects, as on Linux, or MinGW on x86-64. C++ kernels work everywhere.")
+  endif()
+  if(MINGW)
+    _polyisa_find_binutils(tools missing as objdump objcopy)
+  else()
+    _polyisa_find_binutils(tools missing ld objdump objcopy)
+  endif()
+  if(missing)
+    message(FATAL_ERROR
+      "${name} has modules, and sealing them needs ${missing}. "
+      "Install binutils for this compiler's architecture, or set those variables.")
+  endif()
+  include("${POLYISA_GENERATED_DIR}/modules.cmake")
+endfunction()
+
+# The generated modules.cmake calls this for each module and target.
+function(_polyisa_add_module_copy name copy)
+  cmake_parse_arguments(PARSE_ARGV 2 copy "RELAXED" "MODULE;DECLARATIONS" "FLAGS;SOURCES")
+  set(count 0)
+  foreach(source IN LISTS copy_SOURCES)
+    if(source MATCHES "\\.c$")
+      set_property(DIRECTORY PROPERTY POLYISA_NEEDS_C TRUE)
+    elseif(NOT source MATCHES "\\.(C|cc|cpp|CPP|cxx|c\\+\\+)$")
+      message(FATAL_ERROR "Module ${copy_MODULE} of ${name} lists ${source}, which is not a C or "
+                          "C++ source. Headers need not be listed, and assembly goes in SOURCES.")
+    endif()
+    math(EXPR count "${count} + 1")
+  endforeach()
+
+  # Two libraries may be built from one spec, so the spec's prefix does not make a unique name.
+  string(REGEX REPLACE "^${POLYISA_LIBRARY}_" "" objects ${copy})
+  set(objects ${name}_${objects})
+  add_library(${objects} OBJECT EXCLUDE_FROM_ALL ${copy_SOURCES})
+  _polyisa_compile_like(${objects} ${name})
+
+  set(folder "${POLYISA_GENERATED_DIR}/objects/$<CONFIG>")
+  set(sealed "${folder}/${copy}.0.o")
+  if(MINGW)
+    foreach(index RANGE 1 ${count})
+      list(APPEND sealed "${folder}/${copy}.${index}.o")
+    endforeach()
+  endif()
+  _polyisa_list_objects(list ${copy} "$<TARGET_OBJECTS:${objects}>")
+  add_custom_command(OUTPUT ${sealed} VERBATIM
+    COMMAND ${POLYISA_COMMAND} seal "${POLYISA_GENERATED_DIR}" ${copy} "@${list}" -o "${folder}"
+            ${tools}
+    DEPENDS ${objects} "$<TARGET_OBJECTS:${objects}>" "${list}"
+            "${POLYISA_GENERATED_DIR}/modules.json"
+    COMMENT "Sealing ${copy}")
+  target_sources(${name} PRIVATE ${sealed})
+  set_property(TARGET ${name} APPEND PROPERTY POLYISA_SEALED_OBJECTS ${sealed})
+endfunction()
+
+# Gives <objects> the settings of <library>, those that are made later too, and then the copy's own.
+function(_polyisa_compile_like objects library)
+  foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_FEATURES COMPILE_OPTIONS)
+    set_property(TARGET ${objects} PROPERTY ${property} "$<TARGET_PROPERTY:${library},${property}>")
+  endforeach()
+  # The links tell which include folders are system ones, and what must be built first.
+  set_property(TARGET ${objects} PROPERTY LINK_LIBRARIES
+    "$<TARGET_GENEX_EVAL:${library},$<TARGET_PROPERTY:${library},LINK_LIBRARIES>>")
+  set_target_properties(${objects} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    C_VISIBILITY_PRESET hidden
+    CXX_VISIBILITY_PRESET hidden
+    INTERPROCEDURAL_OPTIMIZATION OFF
+    UNITY_BUILD OFF)
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL _polyisa_copy_late_settings ${ARGV0} ${ARGV1})")
+
+  # GCC 12 does not vectorise at -O2. The library's own options come later, and so win.
+  target_compile_options(${objects} BEFORE PRIVATE "$<$<NOT:$<CONFIG:Debug,MinSizeRel>>:-O3>")
+  set(flags ${copy_FLAGS} -fno-lto)
+  if(MINGW)
+    # Templates at -O0 make more sections than plain COFF can number.
+    list(APPEND flags -Wa,-mbig-obj)
+  endif()
+  list(JOIN flags " " flags)
+  target_compile_options(${objects} PRIVATE "SHELL:${flags}" "-include${copy_DECLARATIONS}")
+endfunction()
+
+# These properties take no generator expressions, so they are read when the directory ends.
+function(_polyisa_copy_late_settings objects library)
+  foreach(property C_STANDARD C_EXTENSIONS CXX_STANDARD CXX_EXTENSIONS COMPILE_FLAGS FOLDER)
+    get_property(value TARGET ${library} PROPERTY ${property})
+    if(NOT "${value}" STREQUAL "")
+      set_property(TARGET ${objects} PROPERTY ${property} "${value}")
+    endif()
+  endforeach()
+  get_property(dependencies TARGET ${library} PROPERTY MANUALLY_ADDED_DEPENDENCIES)
+  if(dependencies)
+    add_dependencies(${objects} ${dependencies})
+  endif()
+endfunction()

@@ -1,0 +1,1 @@
+"""Checks that no object can run an instruction on a CPU that lacks it."""

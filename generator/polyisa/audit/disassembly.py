@@ -1,0 +1,126 @@
+"""An object's functions, as GNU objdump decodes them, and what each one refers to."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from polyisa.objects.binutils import Binutils, ToolError, run
+from polyisa.objects.model import ObjectFile, Place
+
+_SECTION = re.compile(r"\nDisassembly of section (.*):\n")
+_LABEL = re.compile(r"\n([0-9a-f]+) <(.*)>:(?=\n)")
+_LINE = re.compile(r"\n *([0-9a-f]+):\t(.*)")
+_LINE_TEXT = re.compile(r":\t(.*)")
+_DESTINATION = re.compile(r"\b([0-9a-f]+) <.*>")
+_BRANCH = re.compile(r"(notrack |bnd )?(call|j|bl?\s|b\.|[ct]bn?z)")
+
+# Prefixes that only pad, and that the assembler takes back in some places and not in others.
+_X86_PADDING = re.compile(r"^((data16|addr32|cs|ds|bnd|rex(\.\w+)?) )+")
+_X86_EVEX = re.compile(r"((26|2e|36|3e|64|65|67) )*62 ")
+_X86_DATA = re.compile(r"\(bad\)|\{bad\}|^\.byte")
+
+UNDECODABLE = "(bad)"
+
+
+class Function(NamedTuple):
+    name: str
+    place: Place
+    listing: str
+
+
+class Reference(NamedTuple):
+    name: str
+    target: Place | None
+    is_branch: bool
+
+
+def _x86_statement(line: str) -> str:
+    encoding, _, text = line.partition("\t")
+    text = _X86_PADDING.sub("", " ".join(text.partition("#")[0].split()))
+    if _X86_DATA.search(text):
+        return UNDECODABLE
+    # These are also the bytes of `rep bsf`, which compilers emit for every CPU.
+    if text.startswith("tzcnt"):
+        return ""
+    # The assembler would pick the VEX form of an instruction that has one.
+    if text and _X86_EVEX.match(encoding) and not text.startswith("{"):
+        return f"{{evex}} {text}"
+    return _DESTINATION.sub(".", text)
+
+
+def _aarch64_statement(line: str) -> str:
+    text = " ".join(line.partition("//")[0].split())
+    if text.startswith("."):
+        # Anything else with a dot is marked as data.
+        return UNDECODABLE if text.startswith(".inst") else ""
+    return _DESTINATION.sub(".", text)
+
+
+class Disassembly:
+    def __init__(self, file: ObjectFile, architecture: str, tools: Binutils) -> None:
+        self.file = file
+        is_x86 = architecture == "x86_64"
+        self._statement = cache(_x86_statement if is_x86 else _aarch64_statement)
+        self._relocations = cache(file.relocations)
+        style = "--insn-width=15" if is_x86 else "--no-show-raw-insn"
+        self._listing = run(tools.objdump, "-d", style, file.path)
+        self.functions = sorted(self._split(tools), key=lambda function: function.place)
+        self._starts = [function.place for function in self.functions]
+
+    def distinct_statements(self) -> set[str]:
+        return set(map(self._statement, set(_LINE_TEXT.findall(self._listing)))) - {""}
+
+    def statements(self, function: Function) -> list[str]:
+        """The function's instructions, spelled so that the assembler takes them back."""
+        return list(filter(None, map(self._statement, _LINE_TEXT.findall(function.listing))))
+
+    def function_at(self, place: Place | None) -> Function | None:
+        index = bisect_right(self._starts, place) - 1 if place else -1
+        if place and index >= 0 and self._starts[index].section == place.section:
+            return self.functions[index]
+        return None
+
+    def references(self, function: Function) -> Iterator[Reference]:
+        section = function.place.section
+        lines = [(int(address, 16), text) for address, text in _LINE.findall(function.listing)]
+        following = bisect_right(self._starts, function.place)
+        end = self.file.sections[section].size
+        if following < len(self._starts) and self._starts[following].section == section:
+            end = self._starts[following].offset
+        for index, (start, text) in enumerate(lines):
+            stop = lines[index + 1][0] if index + 1 < len(lines) else end
+            is_branch = bool(_BRANCH.match(self._statement(text)))
+            relocated = self.references_from(section, start, stop, is_branch)
+            yield from relocated
+            if not relocated and (destination := _DESTINATION.search(text)):
+                yield Reference("", Place(section, int(destination[1], 16)), is_branch)
+
+    def references_from(
+        self, section: int, start: int, stop: int, is_branch: bool = False
+    ) -> list[Reference]:
+        relocations = self._relocations(section)
+        first, last = (
+            bisect_left(relocations, offset, key=lambda relocation: relocation.offset)
+            for offset in (start, stop)
+        )
+        return [Reference(r.name, r.target, is_branch) for r in relocations[first:last]]
+
+    def _split(self, tools: Binutils) -> Iterator[Function]:
+        # Sections may share a name. They are listed in the file's order.
+        pending: dict[str, deque[int]] = defaultdict(deque)
+        for index, section in enumerate(self.file.sections):
+            if section.is_code and section.size:
+                pending[section.name].append(index)
+        parts = _SECTION.split(self._listing)
+        for name, listing in zip(parts[1::2], parts[2::2], strict=True):
+            if pending[name]:
+                index = pending[name].popleft()
+                blocks = _LABEL.split(listing)
+                for address, label, text in zip(*(blocks[i::3] for i in (1, 2, 3)), strict=True):
+                    yield Function(label, Place(index, int(address, 16)), text)
+        # A listing that was not understood must not pass for a clean object.
+        if any(pending.values()):
+            raise ToolError(f"{tools.objdump} did not list the code of {self.file.path}")

@@ -1,0 +1,65 @@
+"""Checks that a library's objects hold only the instructions of their targets."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from polyisa.audit.assembler import Assembler
+from polyisa.audit.checks import Finding, audit_object
+from polyisa.audit.library import Library
+from polyisa.audit.record import Record
+from polyisa.objects.binutils import Binutils, ToolError
+
+_MOST_FINDINGS_SHOWN = 10
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.fromfile_prefix_chars = "@"
+    parser.add_argument("generated", type=Path, metavar="DIR", help="the generated sources")
+    parser.add_argument(
+        "objects", type=Path, nargs="+", metavar="OBJECT", help="objects, or @FILE with one a line"
+    )
+    parser.add_argument("--warn", action="store_true", help="report faults, but do not fail")
+    parser.add_argument("--record", type=Path, metavar="FILE", help="skips what passed before")
+    Binutils.add_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    library = Library(arguments.generated)
+    if library.architecture == "other":
+        return 0
+    tools = Binutils.from_options(arguments)
+    assembler = Assembler(library.architecture, tools)
+    record = Record(arguments.record)
+    findings: list[Finding] = []
+    unaudited: dict[str, list[str]] = {}
+    for path in arguments.objects:
+        rules = (library.origin_of(path), library.exempt, tools)
+        found = []
+        if not record.has_passed(path, rules):
+            try:
+                found = audit_object(path, library, assembler, tools)
+            except ToolError as error:
+                unaudited.setdefault(str(error), []).append(path.name)
+                continue
+        if not found:
+            record.add(path, rules)
+        _show(path, found, arguments.warn)
+        findings += found
+    record.save()
+
+    for reason, names in unaudited.items():
+        what = library.name if len(names) == len(arguments.objects) else ", ".join(names)
+        print(f"polyisa: warning: {what} was not audited: {reason}", file=sys.stderr)
+    for hint in sorted({finding.hint for finding in findings} - {""}):
+        print(f"polyisa: note: {hint}", file=sys.stderr)
+    return int(not arguments.warn and any(finding.is_error for finding in findings))
+
+
+def _show(path: Path, findings: list[Finding], only_warn: bool) -> None:
+    errors_first = sorted(findings, key=lambda finding: not finding.is_error)
+    for finding in errors_first[:_MOST_FINDINGS_SHOWN]:
+        level = "error" if finding.is_error and not only_warn else "warning"
+        print(f"{path.name}: {level}: audit: {finding.message}", file=sys.stderr)
+    if (rest := len(findings) - _MOST_FINDINGS_SHOWN) > 0:
+        print(f"{path.name}: note: audit: and {rest} more", file=sys.stderr)

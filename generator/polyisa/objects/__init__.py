@@ -1,0 +1,1 @@
+"""Object files, and the GNU binutils that work on them."""

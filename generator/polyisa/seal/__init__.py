@@ -1,0 +1,1 @@
+"""Keeps the linker from mixing one target's code with another's."""
