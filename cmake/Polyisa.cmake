@@ -20,12 +20,17 @@ set(POLYISA_TARGETS "" CACHE STRING "Build only these targets (and the baseline)
 set(POLYISA_DISPATCH "" CACHE STRING "Use this dispatcher in every library: auto, ifunc or table")
 set(POLYISA_PYTHON "" CACHE FILEPATH "The Python that runs polyisa; empty picks one that works")
 
-# A macro, since a C project needs C++ enabled, and a function cannot do that for its caller.
+# A macro, since a function cannot enable a language for its caller.
 macro(polyisa_add_library)
   if(NOT CMAKE_CXX_COMPILER_LOADED)
     enable_language(CXX)
   endif()
   _polyisa_add_library(${ARGV})
+  get_directory_property(_polyisa_needs_c POLYISA_NEEDS_C)
+  if(_polyisa_needs_c AND NOT CMAKE_C_COMPILER_LOADED)
+    enable_language(C)
+  endif()
+  unset(_polyisa_needs_c)
 endmacro()
 
 function(_polyisa_add_library name)

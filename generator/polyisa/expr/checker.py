@@ -14,7 +14,7 @@ from polyisa.spec import names
 _NOT_A_NUMBER = "a comparison is not a number; use select(comparison, 1, 0)"
 
 
-class Reported(Exception):  # noqa: N818
+class Reported(Exception):
     """The term has a mistake, and the user has been told."""
 
 

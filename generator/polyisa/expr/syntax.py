@@ -124,7 +124,7 @@ class _Parser:
                 return self._apply(_OPERATORS[type(op)], node, [node.left, right], depth)
             case ast.Call(func=ast.Name() as function, keywords=[]):
                 return self._call(self._name(function), node, depth)
-        instead = _INSTEAD.get(type(getattr(node, "op", None))) or _INSTEAD.get(type(node))
+        instead = _INSTEAD.get(type(node)) or _INSTEAD.get(type(getattr(node, "op", node)))
         return self._mistake(node, instead or "this is not part of the expression language")
 
     def _call(self, name: str, node: ast.Call, depth: int) -> Term:

@@ -119,13 +119,13 @@ class Declarations:
         if not re.fullmatch(r"[\w\s*]+", spelling, re.ASCII) or set(words) <= set(_QUALIFIERS):
             self._values.error(text.where, f"{quote(spelling.strip())} is not a C type")
             return ["int"]
+        known = (*self._types, *_QUALIFIERS, *_TAGS, "DLTensor")
         for previous, word in zip(["", *words], words, strict=False):
             where = text.at(0, max(text.text.find(word), 0))
             if word == "T":
                 if not has_types:
                     self._values.error(where, "'T' needs the key 'types'")
-            elif word not in (*_QUALIFIERS, *_TAGS, "DLTensor") and previous not in _TAGS:
-                if word not in self._types and not self._open_world:
-                    what = "type (declare your own in 'public_includes'):"
-                    self._values.diagnostics.unknown(where, what, word, self._types)
+            elif not (self._open_world or previous in _TAGS or word in known):
+                what = "type (declare your own in 'public_includes'):"
+                self._values.diagnostics.unknown(where, what, word, self._types)
         return words

@@ -13,6 +13,7 @@ from polyisa.spec import names
 from polyisa.spec.document import Items, Node, Pairs, Text
 from polyisa.spec.keys import Key
 
+_NUMBER = re.compile(r"\+?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -103,9 +104,8 @@ class Values:
 
     def number(self, node: Node | None) -> float:
         spelt = node.text if isinstance(node, Text) else ""
-        if re.fullmatch(r"\+?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", spelt, re.ASCII):
-            if math.isfinite(number := float(spelt)):
-                return number
+        if _NUMBER.fullmatch(spelt) and math.isfinite(float(spelt)):
+            return float(spelt)
         if node:
             self.expected(node, "a number of 0 or more, such as 1e-6")
         return 0.0
