@@ -108,12 +108,25 @@ class Checker:
             case "literal":
                 return self._literal(term, wanted) if wanted else None
             case "line":
+                self._settle_earlier_lines(term, wanted)
                 if value := self.value(term.operands[0], wanted):
                     self._line_names.setdefault(value.step, term.name)
                 return value
             case "convert":
                 return self._convert(term)
         return self._operate(term, wanted)
+
+    def _settle_earlier_lines(self, line: Term, wanted: Element | None) -> None:
+        """Oldest first, so that a long chain of open lines needs no deep recursion."""
+        earlier: set[Term] = set()
+        pending = list(line.operands) if wanted else []
+        while pending:
+            term = pending.pop()
+            if term not in earlier and (term, wanted) not in self._values and not self.value(term):
+                earlier.add(term)
+                pending += term.operands
+        for term in sorted((t for t in earlier if t.op == "line"), key=lambda t: t.order):
+            self.value(term, wanted)
 
     def _literal(self, term: Term, element: Element) -> Value:
         value = literals.fit(term.value, element)

@@ -56,6 +56,8 @@ class Term:
     name: str = ""
     """Of the argument, the line, or the type converted to."""
     value: int | float | complex = 0
+    order: int = 0
+    """A line's place among the lines."""
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,12 @@ class _Parser:
         self._diagnostics = diagnostics
         self._scope = {name: Term("argument", text.where, name=name) for name in arguments}
 
-    def line(self, statement: ast.stmt, is_last: bool) -> Term:
+    def line(self, statement: ast.stmt, order: int, is_last: bool) -> Term:
         where = self._where(statement)
         match statement:
             case ast.Assign(targets=[ast.Name() as target]):
                 name = self._name(target)
-                line = Term("line", where, (self._term(statement.value, 0),), name)
+                line = Term("line", where, (self._term(statement.value, 0),), name, order=order)
                 self._scope[name] = line
                 return line
             case ast.Expr() if is_last:
@@ -165,7 +167,7 @@ def parse(text: Text, arguments: Collection[str], diagnostics: Diagnostics) -> E
             warnings.simplefilter("ignore")
             statements = ast.parse(_hide_keywords(text.text, arguments)).body
         parser = _Parser(text, arguments, diagnostics)
-        lines = tuple(parser.line(s, s is statements[-1]) for s in statements)
+        lines = tuple(parser.line(s, i, s is statements[-1]) for i, s in enumerate(statements))
     except SyntaxError as error:
         where = text.at((error.lineno or 1) - 1, max((error.offset or 1) - 1, 0))
         diagnostics.error(where, f"invalid expression: {error.msg}")

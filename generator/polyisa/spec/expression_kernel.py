@@ -62,7 +62,7 @@ class ExpressionKernel:
         self.text = values.text(fields["expr"], "an expression")
         arguments = [operand.name for operand in (*self._inputs, *self._scalars)]
         self._expression = None
-        if self.text and arguments and fields.complete:
+        if self.text and arguments:
             self._expression = syntax.parse(self.text, arguments, values.diagnostics)
 
     def formula(self, element: Element | None) -> Formula | None:
@@ -102,14 +102,8 @@ class ExpressionKernel:
                 what = "line of the expression"
                 self._values.diagnostics.unknown(output.key.where, what, output.name, lines)
                 continue
-            try:
+            with suppress(Reported):
                 results.append(self._result(checker, lines[output.name], output, element))
-            except Reported:
-                continue
-            except RecursionError:
-                self._values.error(
-                    last.where, "too many lines of literals alone depend on each other"
-                )
         return results
 
     def _result(

@@ -98,7 +98,9 @@ KERNEL = {
         _either(_NUMBER, object_of(TOLERANCE)),
     ),
     "test": Key("What the generated tests need to know.", object_of(TEST)),
-    "expr": Key("What to compute for each element.", _TEXT, forms=_EXPRESSION),
+    "expr": Key(
+        "What to compute for each element.", {"type": ["string", "number"]}, forms=_EXPRESSION
+    ),
     "inputs": Key("Arrays: names of type `T`, or name: type.", _OPERANDS, forms=_EXPRESSION),
     "scalars": Key("Single values, written like `inputs`.", _OPERANDS, forms=_EXPRESSION),
     "output": Key("The result's type. The default is `T`.", _TYPE, forms=_EXPRESSION),
