@@ -42,9 +42,11 @@ function(_polyisa_reads_objects result)
   endif()
 endfunction()
 
-# Sets <result> to a file that lists <objects>, which may be more than a command line holds.
-function(_polyisa_list_objects result stem objects)
+# Sets <result> to a file that lists the objects of <target> and then the further arguments. They
+# may be more than a command line holds.
+function(_polyisa_list_objects result stem target)
+  string(JOIN "\n" lines "$<JOIN:$<TARGET_OBJECTS:${target}>,\n>" ${ARGN})
   set(file "${POLYISA_GENERATED_DIR}/objects/$<CONFIG>/${stem}.txt")
-  file(GENERATE OUTPUT "${file}" CONTENT "$<JOIN:${objects},\n>\n")
+  file(GENERATE OUTPUT "${file}" CONTENT "${lines}\n")
   set(${result} "${file}" PARENT_SCOPE)
 endfunction()

@@ -26,17 +26,10 @@ endfunction()
 
 # The generated modules.cmake calls this for each module and target.
 function(_polyisa_add_module_copy name copy)
-  cmake_parse_arguments(PARSE_ARGV 2 copy "RELAXED" "MODULE;DECLARATIONS" "FLAGS;SOURCES")
-  set(count 0)
-  foreach(source IN LISTS copy_SOURCES)
-    if(source MATCHES "\\.c$")
-      set_property(DIRECTORY PROPERTY POLYISA_NEEDS_C TRUE)
-    elseif(NOT source MATCHES "\\.(C|cc|cpp|CPP|cxx|c\\+\\+)$")
-      message(FATAL_ERROR "Module ${copy_MODULE} of ${name} lists ${source}, which is not a C or "
-                          "C++ source. Headers need not be listed, and assembly goes in SOURCES.")
-    endif()
-    math(EXPR count "${count} + 1")
-  endforeach()
+  cmake_parse_arguments(PARSE_ARGV 2 copy "RELAXED" "DECLARATIONS" "FLAGS;SOURCES")
+  if(copy_SOURCES MATCHES "\\.c(;|$)")
+    set_property(DIRECTORY PROPERTY POLYISA_NEEDS_C TRUE)
+  endif()
 
   # Two libraries may be built from one spec, so the spec's prefix does not make a unique name.
   string(REGEX REPLACE "^${POLYISA_LIBRARY}_" "" objects ${copy})
@@ -47,11 +40,12 @@ function(_polyisa_add_module_copy name copy)
   set(folder "${POLYISA_GENERATED_DIR}/objects/$<CONFIG>")
   set(sealed "${folder}/${copy}.0.o")
   if(MINGW)
+    list(LENGTH copy_SOURCES count)
     foreach(index RANGE 1 ${count})
       list(APPEND sealed "${folder}/${copy}.${index}.o")
     endforeach()
   endif()
-  _polyisa_list_objects(list ${copy} "$<TARGET_OBJECTS:${objects}>")
+  _polyisa_list_objects(list ${copy} ${objects})
   add_custom_command(OUTPUT ${sealed} VERBATIM
     COMMAND ${POLYISA_COMMAND} seal "${POLYISA_GENERATED_DIR}" ${copy} "@${list}" -o "${folder}"
             ${tools}

@@ -1,6 +1,7 @@
 """What the audit needs to know of a generated library."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,7 +43,7 @@ class Library:
         self._origins = {f"{self.name}_dispatch": Origin("baseline", detector)}
         for source in manifest["sources"]:
             if target := source["target"]:
-                self._origins[_stem(Path(source["path"]))] = Origin(target, marches[target], True)
+                self._origins[Path(source["path"]).stem] = Origin(target, marches[target], True)
         self._source_names: dict[str, str] = {}
         if manifest["modules"]:
             for copy in read_copies(generated).values():
@@ -52,12 +53,9 @@ class Library:
 
     def origin_of(self, path: Path) -> Origin:
         """An object is named after its source. What was not generated is baseline code."""
-        return self._origins.get(_stem(path), Origin("baseline", self.baseline_march))
+        stem = re.sub(r"\.(cc|\d+)$", "", path.stem)
+        return self._origins.get(stem, Origin("baseline", self.baseline_march))
 
     def spellings_of(self, symbol: str) -> list[str]:
         """What a module's sources call one of its functions."""
         return [self._source_names[symbol]] if symbol in self._source_names else []
-
-
-def _stem(path: Path) -> str:
-    return path.name.partition(".")[0]

@@ -41,7 +41,7 @@ class ElfFile(ObjectFile):
         self.path = path
         self._data = data
         self._wide = data[4] == 2
-        self._machine, table, count, names = self._layout("18xH4x2WN10xHH").unpack_from(data)
+        self._machine, table, count, names = self._layout("18xH4x2WN12xHH").unpack_from(data)
         header = self._layout("IINNNNII2W")
         # An object with very many sections keeps these two numbers in its first section header.
         first = _Header(*header.unpack_from(data, table))

@@ -15,7 +15,7 @@ def seal_in_place(file: ObjectFile, leaks: list[Symbol], tools: Binutils) -> boo
 
     Its other symbols stay as they are, so a static of an inline function is still one variable.
     """
-    tag = re.sub(r"\W", "_", file.path.name.partition(".")[0])
+    tag = re.sub(r"\W", "_", file.path.stem)
     groups = {_group(file, symbol) for symbol in leaks} - {None}
     members = [symbol for symbol in file.symbols if _group(file, symbol) in groups]
     names = {symbol.name for symbol in leaks + members}
