@@ -22,6 +22,10 @@ inline Type type_of(const DLTensor& tensor) {
   return type_of(tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes);
 }
 
+constexpr DLDataType data_type(Type type) {
+  return {static_cast<uint8_t>(type), static_cast<uint8_t>(type >> 8), static_cast<uint16_t>(type >> 16)};
+}
+
 constexpr size_t size_of(Type type) { return (type >> 8 & 0xff) / 8; }
 
 constexpr size_t alignment_of(Type type) {

@@ -81,18 +81,17 @@ class Crew {
     threads = hire(threads);
     job_ = {task, data, count, float_mode()};
     next_.store(0, std::memory_order_relaxed);
-    gate_ = ++round_ << kRoundShift | static_cast<uint64_t>(threads) << kInvitedShift;
+    gate_ = ++round_ << kRoundShift | static_cast<uint64_t>(threads) << kInvitedShift | kOpen;
     work(0, threads);
-    if ((gate_.fetch_and(~kInvitedMask) & kInsideMask) == 0) return;
+    if ((gate_.fetch_and(~kOpen) & kInsideMask) == 0) return;
     member(0).waiter.wait_until([this] { return (gate_ & kInsideMask) == 0; });
   }
 
  private:
-  // The gate holds the round, the number of threads invited (0 once closed) and the helpers inside.
-  static constexpr int kInvitedShift = 13, kRoundShift = 26;
-  static constexpr uint64_t kInsideMask = (1 << kInvitedShift) - 1;
-  static constexpr uint64_t kInvitedMask = kInsideMask << kInvitedShift;
-  static constexpr uint64_t kDismissed = ~uint64_t{0};
+  // The gate holds the round, the threads invited, whether it is open, and the helpers inside.
+  static constexpr int kInvitedShift = 16, kRoundShift = 32;
+  static constexpr uint64_t kOpen = 1 << 15, kInsideMask = kOpen - 1;
+  static constexpr uint64_t kDismissed = ~kOpen;
   static_assert(kMaxThreads < kInsideMask);
 
   struct Member {
@@ -113,9 +112,7 @@ class Crew {
 
   Member& member(int index) { return reinterpret_cast<Member*>(this + 1)[index]; }
 
-  static int invited(uint64_t gate) {
-    return static_cast<int>((gate & kInvitedMask) >> kInvitedShift);
-  }
+  static int invited(uint64_t gate) { return static_cast<uint16_t>(gate >> kInvitedShift); }
 
   // Returns how many threads there are for the job: fewer if the system refuses more.
   int hire(int threads) {
@@ -139,13 +136,13 @@ class Crew {
       // A round that was missed counts too: the next may well follow at once.
       self.waiter.wait_until([&] {
         gate = gate_;
-        return gate >> kRoundShift != seen && (invited(gate) > self.index || invited(gate) == 0);
+        return gate == kDismissed || (gate >> kRoundShift != seen && invited(gate) > self.index);
       });
-      while (gate != kDismissed && invited(gate) > self.index) {
+      while ((gate & kOpen) != 0 && invited(gate) > self.index) {
         if (!gate_.compare_exchange_weak(gate, gate + 1)) continue;
         if (float_mode() != job_.float_mode) set_float_mode(job_.float_mode);
         work(self.index, invited(gate));
-        if ((gate_.fetch_sub(1) & (kInvitedMask | kInsideMask)) == 1) member(0).waiter.wake();
+        if ((gate_.fetch_sub(1) & (kOpen | kInsideMask)) == 1) member(0).waiter.wake();
         break;
       }
       if (gate == kDismissed) return;

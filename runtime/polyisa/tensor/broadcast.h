@@ -1,0 +1,97 @@
+// NumPy's rule for shapes, with outputs that have exactly the inputs' common shape.
+
+#ifndef POLYISA_TENSOR_BROADCAST_H_
+#define POLYISA_TENSOR_BROADCAST_H_
+
+#include <dlpack/dlpack.h>
+#include <polyisa/context/error.h>
+#include <polyisa/tensor/kernel.h>
+#include <polyisa/tensor/view.h>
+#include <stddef.h>
+#include <stdint.h>
+
+namespace polyisa::tensor {
+namespace {
+
+// Extents are counted from the last, where shapes line up.
+class Shape {
+ public:
+  explicit Shape(const DLTensor& tensor) { join(tensor); }
+
+  // False if the two do not broadcast.
+  bool join(const DLTensor& tensor) {
+    for (int d = 0; d < tensor.ndim; ++d) {
+      const int64_t extent = tensor.shape[tensor.ndim - 1 - d];
+      int64_t& own = extents_[kMaxDimensions - 1 - d];
+      if (d >= rank_ || own == 1) {
+        own = extent;
+      } else if (extent != own && extent != 1) {
+        return false;
+      }
+    }
+    if (tensor.ndim > rank_) rank_ = tensor.ndim;
+    return true;
+  }
+
+  bool is_of(const DLTensor& tensor) const {
+    if (tensor.ndim != rank_) return false;
+    for (int d = 0; d < rank_; ++d) {
+      if (tensor.shape[d] != extents()[d]) return false;
+    }
+    return true;
+  }
+
+  const int64_t* extents() const { return extents_ + kMaxDimensions - rank_; }
+  int rank() const { return rank_; }
+
+ private:
+  int rank_ = 0;
+  int64_t extents_[kMaxDimensions];
+};
+
+// As in "a (2, 3), b (3,)".
+inline Message& add_shapes(Message& message, const Kernel& kernel, const DLTensor* const* tensors,
+                           size_t first, size_t end) {
+  for (size_t i = first; i < end; ++i) {
+    message.add("%s%s ", i > first ? ", " : "", kernel.operands[i]);
+    add_tuple(message, tensors[i]->shape, tensors[i]->ndim);
+  }
+  return message;
+}
+
+// `culprit` is the first operand that does not fit.
+__attribute__((cold, noinline)) inline int refuse_shapes(const Kernel& kernel,
+                                                         const DLTensor* const* tensors,
+                                                         size_t culprit, const Shape& shape) {
+  Message message;
+  message.add("%s: ", kernel.name);
+  if (culprit < kernel.first_scalar) {
+    add_shapes(message.add("the shapes do not broadcast: "), kernel, tensors, 0, kernel.first_scalar);
+    return message.fail(kBadShape);
+  }
+  message.add("%s has shape ", kernel.operands[culprit]);
+  add_tuple(message, tensors[culprit]->shape, tensors[culprit]->ndim);
+  if (culprit < kernel.first_output) {
+    return message.add(", but a scalar must have no dimensions").fail(kBadShape);
+  }
+  add_tuple(message.add(", but must have "), shape.extents(), shape.rank());
+  if (kernel.first_scalar > 0) {
+    add_shapes(message.add(" for "), kernel, tensors, 0, kernel.first_scalar);
+  }
+  return message.fail(kBadShape);
+}
+
+inline int check_shapes(const Kernel& kernel, const DLTensor* const* tensors) {
+  // Without inputs, the first output sets the shape.
+  Shape shape(*tensors[kernel.first_scalar > 0 ? 0 : kernel.first_output]);
+  size_t i = kernel.first_scalar > 0 ? 1 : 0;
+  while (i < kernel.first_scalar && shape.join(*tensors[i])) ++i;
+  while (i >= kernel.first_scalar && i < kernel.first_output && tensors[i]->ndim == 0) ++i;
+  while (i >= kernel.first_output && i < kernel.count && shape.is_of(*tensors[i])) ++i;
+  return i == kernel.count ? kOk : refuse_shapes(kernel, tensors, i, shape);
+}
+
+}  // namespace
+}  // namespace polyisa::tensor
+
+#endif  // POLYISA_TENSOR_BROADCAST_H_

@@ -1,0 +1,146 @@
+// One call of an entry point on tensors: everything is checked before anything is written.
+
+#ifndef POLYISA_TENSOR_CALL_H_
+#define POLYISA_TENSOR_CALL_H_
+
+#include <dlpack/dlpack.h>
+#include <polyisa/context/error.h>
+#include <polyisa/tensor/aliasing.h>
+#include <polyisa/tensor/broadcast.h>
+#include <polyisa/tensor/engine.h>
+#include <polyisa/tensor/kernel.h>
+#include <polyisa/tensor/overlap.h>
+#include <polyisa/tensor/view.h>
+#include <polyisa/threads/pool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+
+namespace polyisa::tensor {
+namespace {
+
+// What the engine asks of the library around it.
+struct Host {
+  int (*selected_index)(size_t function);
+  int (*verbosity)();
+  size_t (*last_cache_bytes)();
+};
+
+__attribute__((cold, noinline)) inline void log_call(const Kernel& kernel,
+                                                     const DLTensor* const* tensors) {
+  Message message;
+  for (size_t i = 0; i < kernel.count; ++i) {
+    const char* separator = i == 0 ? "" : i == kernel.first_output ? " -> " : ", ";
+    add_strided_tensor(message.add("%s%s ", separator, kernel.operands[i]), *tensors[i]);
+  }
+  fprintf(stderr, "%s: %s\n", kernel.name, message.text());
+}
+
+inline int check_outputs(const Kernel& kernel, const View* views) {
+  for (size_t i = kernel.first_output; i < kernel.count; ++i) {
+    if (const int code = check_self_overlap(kernel.name, kernel.operands[i], views[i])) return code;
+    for (size_t j = kernel.first_output; j < i; ++j) {
+      const Overlap overlap = find_overlap(views[i], views[j], kThoroughSearch);
+      if (overlap == Overlap::kNo) continue;
+      return refuse_overlap(kernel.name, kernel.operands[i], views[i], kernel.operands[j], overlap);
+    }
+  }
+  return kOk;
+}
+
+// Whether the flat C function could take these operands as they are.
+inline bool is_flat(const Kernel& kernel, const Function& function, const View* views) {
+  for (size_t i = kernel.first_output; i < kernel.count; ++i) {
+    const View& out = views[i];
+    if (!out.dense) return false;
+    for (size_t j = 0; j < kernel.first_scalar; ++j) {
+      const View& in = views[j];
+      if (!in.dense || in.count != out.count) return false;
+      const bool in_place = in.data == out.data && function.types[j] == function.types[i];
+      if (spans_meet(in, out) && !in_place) return false;
+    }
+  }
+  return true;
+}
+
+inline bool exceeds_cache(const Host& host, const Kernel& kernel, const View* views) {
+  constexpr size_t kAlwaysCached = size_t{1} << 20;
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < kernel.count; ++i) {
+    bytes += smaller(static_cast<size_t>(views[i].count) * views[i].size,
+                     views[i].end - views[i].begin);
+  }
+  return bytes > kAlwaysCached && bytes > host.last_cache_bytes();
+}
+
+__attribute__((noinline)) inline int run_strided(const Host& host, const Kernel& kernel,
+                                                 const Function& function, const View* views,
+                                                 Resources resources) {
+  Layout layout;
+  layout.operands = POLYISA_ON_STACK(Operand, kernel.count);
+  layout.first_scalar = kernel.first_scalar;
+  layout.first_output = kernel.first_output;
+  layout.count = kernel.count;
+  read_dimensions(layout, views);
+  if (!views[kernel.first_output].dense) sort_dimensions(layout);
+
+  // An output may lie over a scalar, which the loops read more than once.
+  for (size_t i = kernel.first_scalar; i < kernel.first_output; ++i) {
+    char* value = POLYISA_ON_STACK(char, kLargestElement);
+    memcpy(value, views[i].data, views[i].size);
+    layout.operands[i].data = value;
+  }
+
+  const Loops loops{function.flat, function.variants[host.selected_index(function.index)]};
+  Copies copies;
+  bool in_place = false;
+  for (size_t i = 0; i < kernel.first_scalar; ++i) {
+    const Aliasing aliasing = find_aliasing(layout, views, i);
+    in_place |= aliasing != Aliasing::kNone;
+    if (aliasing != Aliasing::kHarmful) continue;
+    if (size_t bytes = copies.replace(layout, layout.operands[i], *loops.variant.movers, resources)) {
+      return Message()
+          .add("%s: out of memory: %s overlaps an output, and a copy needs %zu bytes", kernel.name,
+               kernel.operands[i], bytes)
+          .fail(kNoMemory);
+    }
+  }
+  // Lines that were just read are in the cache anyway.
+  resources.stream = !in_place && exceeds_cache(host, kernel, views);
+  run(layout, loops, resources);
+  return kOk;
+}
+
+inline int call(const Host& host, threads::Pool* pool, const Kernel& kernel,
+                const DLTensor* const* tensors) {
+  for (size_t i = 0; i < kernel.count; ++i) {
+    if (tensors[i] == nullptr) return refuse(kernel.name, kernel.operands[i], nullptr, Flaw::kNull);
+  }
+  const Function* function = find_function(kernel, tensors);
+  if (function == nullptr) return refuse_types(kernel, tensors);
+
+  View* views = POLYISA_ON_STACK(View, kernel.count);
+  Strip* strips = POLYISA_ON_STACK(Strip, kernel.count);
+  for (size_t i = 0; i < kernel.count; ++i) {
+    const Flaw flaw = inspect(*tensors[i], views[i]);
+    if (flaw != Flaw::kNone) return refuse(kernel.name, kernel.operands[i], tensors[i], flaw);
+    strips[i].data = views[i].data;
+  }
+  if (host.verbosity() >= 2) log_call(kernel, tensors);
+  if (const int code = check_shapes(kernel, tensors)) return code;
+  const auto elements = static_cast<size_t>(views[kernel.first_output].count);
+  if (elements == 0) return kOk;
+  if (const int code = check_outputs(kernel, views)) return code;
+
+  const int threads = useful_threads(pool, elements, function->cost);
+  if (threads > 1 || !is_flat(kernel, *function, views)) {
+    return run_strided(host, kernel, *function, views, {pool, threads, false});
+  }
+  function->flat(strips, elements);
+  return kOk;
+}
+
+}  // namespace
+}  // namespace polyisa::tensor
+
+#endif  // POLYISA_TENSOR_CALL_H_

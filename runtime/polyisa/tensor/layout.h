@@ -1,0 +1,122 @@
+// The dimensions of one call, put in the order of the first output's memory and merged.
+
+#ifndef POLYISA_TENSOR_LAYOUT_H_
+#define POLYISA_TENSOR_LAYOUT_H_
+
+#include <polyisa/tensor/view.h>
+#include <stddef.h>
+
+#include <utility>
+
+namespace polyisa::tensor {
+namespace {
+
+struct Operand {
+  char* data;
+  size_t size;
+  ptrdiff_t strides[kMaxDimensions];  // In bytes; 0 where it is broadcast.
+};
+
+// Dimension 0 is the innermost.
+struct Layout {
+  Operand* begin() const { return operands; }
+  Operand* end() const { return operands + count; }
+  Operand& lead() const { return operands[first_output]; }
+
+  void swap(int a, int b) {
+    std::swap(extents[a], extents[b]);
+    for (Operand& operand : *this) std::swap(operand.strides[a], operand.strides[b]);
+  }
+
+  Operand* operands;  // The inputs, the scalars, then the outputs.
+  size_t first_scalar, first_output, count;
+  size_t elements;
+  int rank;
+  size_t extents[kMaxDimensions];
+};
+
+inline size_t magnitude(ptrdiff_t stride) {
+  return static_cast<size_t>(stride < 0 ? -stride : stride);
+}
+
+// For tensors that broadcast to a first output with some elements. Leaves out extents of 1.
+inline void read_dimensions(Layout& layout, const View* views) {
+  const DLTensor& out = *views[layout.first_output].tensor;
+  layout.elements = static_cast<size_t>(views[layout.first_output].count);
+  int rank = 0;
+  for (size_t i = 0; i < layout.count; ++i) {
+    const DLTensor& tensor = *views[i].tensor;
+    Operand& operand = layout.operands[i];
+    operand.data = views[i].data;
+    operand.size = views[i].size;
+    const auto size = static_cast<int64_t>(operand.size);
+    int64_t dense = size;
+    rank = 0;
+    for (int d = out.ndim - 1, own = tensor.ndim - 1; d >= 0; --d, --own) {
+      const int64_t extent = out.shape[d];
+      if (extent == 1) continue;
+      int64_t stride = 0;
+      if (own >= 0 && tensor.shape[own] != 1) {
+        stride = tensor.strides != nullptr ? tensor.strides[own] * size : dense;
+        dense *= extent;
+      }
+      layout.extents[rank] = static_cast<size_t>(extent);
+      operand.strides[rank++] = static_cast<ptrdiff_t>(stride);
+    }
+  }
+  layout.rank = rank;
+}
+
+// Makes the first output's strides positive and ascending.
+inline void sort_dimensions(Layout& layout) {
+  const ptrdiff_t* lead = layout.lead().strides;
+  for (int d = 0; d < layout.rank; ++d) {
+    if (lead[d] < 0) {
+      for (Operand& operand : layout) {
+        operand.data += operand.strides[d] * static_cast<ptrdiff_t>(layout.extents[d] - 1);
+        operand.strides[d] = -operand.strides[d];
+      }
+    }
+    for (int at = d; at > 0 && lead[at] < lead[at - 1]; --at) layout.swap(at, at - 1);
+  }
+}
+
+// Joins dimensions that every operand walks as one, and pads the result to two.
+inline void merge_dimensions(Layout& layout) {
+  int rank = layout.rank > 0 ? 1 : 0;
+  for (int d = 1; d < layout.rank; ++d) {
+    const size_t below = layout.extents[rank - 1];
+    bool follows = true;
+    for (const Operand& operand : layout) {
+      follows &= static_cast<size_t>(operand.strides[d]) ==
+                 static_cast<size_t>(operand.strides[rank - 1]) * below;
+    }
+    if (follows) {
+      layout.extents[rank - 1] *= layout.extents[d];
+      continue;
+    }
+    for (Operand& operand : layout) operand.strides[rank] = operand.strides[d];
+    layout.extents[rank++] = layout.extents[d];
+  }
+  for (; rank < 2; ++rank) {
+    layout.extents[rank] = 1;
+    for (Operand& operand : layout) {
+      operand.strides[rank] = rank == 0 ? static_cast<ptrdiff_t>(operand.size) : 0;
+    }
+  }
+  layout.rank = rank;
+}
+
+// Whether the operand has no gaps or repeats in the dimensions below `rank`.
+inline bool is_dense(const Layout& layout, const Operand& operand, int rank) {
+  size_t bytes = operand.size;
+  for (int d = 0; d < rank; bytes *= layout.extents[d++]) {
+    if (static_cast<size_t>(operand.strides[d]) != bytes && layout.extents[d] > 1) return false;
+  }
+  return true;
+}
+
+}  // namespace
+}  // namespace polyisa::tensor
+
+#endif  // POLYISA_TENSOR_LAYOUT_H_

@@ -1,0 +1,161 @@
+// Copies between elements that are spread in a regular pattern and a buffer where they are adjacent.
+
+#ifndef POLYISA_TENSOR_PATTERN_H_
+#define POLYISA_TENSOR_PATTERN_H_
+
+#include <polyisa/tensor/layout.h>
+#include <polyisa/tensor/variant.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+namespace polyisa::tensor {
+namespace {
+
+// Items lie `step` bytes apart. Each is a few runs, of `length` elements `stride` bytes apart.
+struct Pattern {
+  static constexpr size_t kMaxRuns = 32;
+  static constexpr size_t kMaxShuffled = 64;  // Elements in an item.
+
+  size_t size;
+  ptrdiff_t step, stride;
+  size_t length, run_count;
+  ptrdiff_t runs[kMaxRuns];
+  size_t group;  // The items that `shuffle` collects at once; 0 if there is no shuffle.
+  Shuffle shuffle;
+
+  size_t item_bytes() const { return run_count * length * size; }
+};
+
+// An item spans the dimensions below `rank`, and with none it is one element.
+inline void find_pattern(Pattern& pattern, const Layout& layout, const Operand& operand, int rank) {
+  pattern.size = operand.size;
+  pattern.step = operand.strides[rank];
+  pattern.stride = operand.strides[0];
+  pattern.length = rank > 0 ? layout.extents[0] : 1;
+  pattern.group = 0;
+  pattern.runs[0] = 0;
+  size_t count = 1;
+  for (int d = 1; d < rank; count *= layout.extents[d++]) {
+    for (size_t i = count; i < count * layout.extents[d]; ++i) {
+      pattern.runs[i] = pattern.runs[i - count] + operand.strides[d];
+    }
+  }
+  pattern.run_count = count;
+}
+
+// How many of these offsets, from the first on, fit one window. Sets the piece's bounds.
+inline size_t fit_piece(Shuffle::Piece& piece, const ptrdiff_t* offsets, size_t count, size_t size,
+                        size_t window) {
+  ptrdiff_t low = offsets[0], high = low;
+  size_t taken = 1;
+  for (; taken < count && taken * size < window; ++taken) {
+    const ptrdiff_t lower = offsets[taken] < low ? offsets[taken] : low;
+    const ptrdiff_t higher = offsets[taken] > high ? offsets[taken] : high;
+    if (static_cast<size_t>(higher - lower) >= window) break;
+    low = lower;
+    high = higher;
+  }
+  piece.from = low;
+  piece.span = static_cast<uint32_t>(static_cast<size_t>(high - low) + size);
+  return taken;
+}
+
+// Gives the pattern a shuffle, if one would move at least two elements with each store.
+inline void find_shuffle(Pattern& pattern, const Movers& movers) {
+  Shuffle& shuffle = pattern.shuffle;
+  const size_t size = pattern.size, item = pattern.run_count * pattern.length;
+  shuffle.of_words = size >= 4 && movers.word_window != 0;
+  const size_t window = shuffle.of_words ? movers.word_window : movers.byte_window;
+  if (window < 2 * size || item > Pattern::kMaxShuffled) return;
+
+  ptrdiff_t offsets[Pattern::kMaxShuffled];
+  size_t count = 0;
+  for (size_t run = 0; run < pattern.run_count; ++run) {
+    ptrdiff_t offset = pattern.runs[run];
+    for (size_t i = 0; i < pattern.length; ++i, offset += pattern.stride) offsets[count++] = offset;
+  }
+  size_t group = 1;
+  if (fit_piece(shuffle.pieces[0], offsets, item, size, window) == item) {
+    const size_t spare = window - shuffle.pieces[0].span;
+    for (; (count + item) * size <= window && group * magnitude(pattern.step) <= spare; ++group) {
+      for (size_t i = 0; i < item; ++i, ++count) offsets[count] = offsets[count - item] + pattern.step;
+    }
+  }
+
+  const unsigned shift = shuffle.of_words ? 2 : 0;
+  size_t pieces = 0;
+  for (size_t done = 0; done < count; ++pieces) {
+    if (pieces == Shuffle::kMaxPieces || 2 * (pieces + 1) > count) return;
+    Shuffle::Piece& piece = shuffle.pieces[pieces];
+    piece.to = static_cast<uint32_t>(done * size);
+    const size_t end = done + fit_piece(piece, offsets + done, count - done, size, window);
+    memset(piece.units, 0, sizeof piece.units);
+    for (uint8_t* unit = piece.units; done < end; ++done) {
+      const size_t first = static_cast<size_t>(offsets[done] - piece.from) >> shift;
+      for (size_t i = 0; i < size >> shift; ++i) *unit++ = static_cast<uint8_t>(first + i);
+    }
+  }
+  shuffle.piece_count = pieces;
+  shuffle.from_step = pattern.step * static_cast<ptrdiff_t>(group);
+  shuffle.to_step = count * size;
+  pattern.group = group;
+}
+
+enum class Direction { kGather, kScatter };
+
+template <Direction kDirection, size_t kSize>
+void copy_items(char* buffer, char* spread, size_t items, const Pattern& pattern) {
+  const auto copy_run = [&buffer](char* at, size_t length, ptrdiff_t stride) {
+    for (; length > 0; --length, buffer += kSize, at += stride) {
+      kDirection == Direction::kGather ? memcpy(buffer, at, kSize) : memcpy(at, buffer, kSize);
+    }
+  };
+  const size_t length = pattern.length, runs = pattern.run_count;
+  const ptrdiff_t step = pattern.step, stride = pattern.stride;
+  if (length * runs == 1) return copy_run(spread, items, step);
+  for (; items > 0; --items, spread += step) {
+    for (size_t run = 0; run < runs; ++run) copy_run(spread + pattern.runs[run], length, stride);
+  }
+}
+
+// One element at a time.
+template <Direction kDirection>
+void copy_items(char* buffer, char* spread, size_t items, const Pattern& pattern) {
+  switch (pattern.size) {
+    case 1:
+      return copy_items<kDirection, 1>(buffer, spread, items, pattern);
+    case 2:
+      return copy_items<kDirection, 2>(buffer, spread, items, pattern);
+    case 4:
+      return copy_items<kDirection, 4>(buffer, spread, items, pattern);
+    case 8:
+      return copy_items<kDirection, 8>(buffer, spread, items, pattern);
+    default:
+      return copy_items<kDirection, 16>(buffer, spread, items, pattern);
+  }
+}
+
+inline void gather(char* buffer, char* spread, size_t items, const Pattern& pattern,
+                   const Movers& movers) {
+  const size_t item_bytes = pattern.item_bytes();
+  if (pattern.group != 0 && items >= pattern.group) {
+    const size_t groups = items / pattern.group, last = items - pattern.group;
+    movers.shuffle(buffer, spread, groups, pattern.shuffle);
+    if (groups * pattern.group == items) return;
+    return movers.shuffle(buffer + last * item_bytes,
+                          spread + static_cast<ptrdiff_t>(last) * pattern.step, 1, pattern.shuffle);
+  }
+  if (pattern.step != 0 || items * item_bytes <= 32 * pattern.size) {
+    return copy_items<Direction::kGather>(buffer, spread, items, pattern);
+  }
+  copy_items<Direction::kGather>(buffer, spread, 1, pattern);
+  for (size_t done = item_bytes, all = items * item_bytes; done < all; done *= 2) {
+    memcpy(buffer + done, buffer, done < all - done ? done : all - done);
+  }
+}
+
+}  // namespace
+}  // namespace polyisa::tensor
+
+#endif  // POLYISA_TENSOR_PATTERN_H_

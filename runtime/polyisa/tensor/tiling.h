@@ -1,0 +1,174 @@
+// Cuts a layout into tiles of rows, and chooses how each operand reaches the kernel's loops.
+//
+// An operand that the loops cannot read in place passes through a buffer in the first cache. Rows
+// that are too short for a vector are packed: a tile of them is then one long run.
+
+#ifndef POLYISA_TENSOR_TILING_H_
+#define POLYISA_TENSOR_TILING_H_
+
+#include <polyisa/tensor/layout.h>
+#include <polyisa/tensor/pattern.h>
+#include <polyisa/tensor/variant.h>
+#include <stddef.h>
+
+namespace polyisa::tensor {
+namespace {
+
+constexpr size_t kLineBytes = 64;
+
+enum class Method { kInPlace, kSplat, kGather, kTranspose, kScatter, kStream };
+
+struct Route {
+  bool buffered() const { return method > Method::kSplat; }
+
+  Method method;
+  Pattern pattern;  // To gather or scatter: an item is a packed row, or else one element.
+};
+
+struct Tiling {
+  bool packed;
+  int row_dimension;  // Those below it make up a row, and those above it count planes.
+  size_t rows, length;
+  size_t tile_rows, tile_length;  // The last tile across may be longer, by less than a vector.
+  size_t tiles_down, tiles_across;
+  size_t buffer_elements;
+  Route* routes;
+};
+
+inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+inline size_t divide_up(size_t a, size_t b) { return a <= b ? 1 : (a - 1) / b + 1; }
+
+// Whether the operand runs along dimension `d` for long enough to transpose.
+inline bool runs_along(const Layout& layout, const Operand& operand, int d) {
+  return static_cast<size_t>(operand.strides[d]) == operand.size &&
+         layout.extents[d] * operand.size >= 16 && magnitude(operand.strides[0]) > operand.size;
+}
+
+// Makes dimension 1 one that a transposed input runs along, if there is such an input.
+inline bool find_transposed(Layout& layout) {
+  for (size_t i = 0; i < layout.first_scalar; ++i) {
+    if (magnitude(layout.operands[i].strides[0]) <= layout.operands[i].size) continue;
+    for (int d = 1; d < layout.rank; ++d) {
+      if (!runs_along(layout, layout.operands[i], d)) continue;
+      if (d > 1) layout.swap(1, d);
+      return true;
+    }
+  }
+  return false;
+}
+
+// Whether each operand is either dense up to dimension `d` or the same all along it.
+inline bool is_periodic(const Layout& layout, int d) {
+  for (const Operand& operand : layout) {
+    if (operand.strides[d] != 0 && !is_dense(layout, operand, d + 1)) return false;
+  }
+  return true;
+}
+
+inline void choose_rows(Tiling& tiling, Layout& layout, size_t lanes) {
+  constexpr size_t kLongestPeriod = 256, kManyRows = 32;
+  const size_t* extents = layout.extents;
+  const bool transposed = find_transposed(layout);
+  size_t length = extents[0];
+  int d = 1;
+  tiling.packed = length < lanes;
+  const auto can_fold = [&](int next, size_t folded, size_t most) {
+    return !transposed && next + 1 < layout.rank && extents[next] <= Pattern::kMaxRuns &&
+           folded * extents[next] <= smaller(most, extents[0] * Pattern::kMaxRuns);
+  };
+  while (tiling.packed && can_fold(d, length, Pattern::kMaxShuffled)) length *= extents[d++];
+
+  // A period that is buffered once saves the start and the ragged end of every short row.
+  size_t period = length;
+  for (int next = d; period <= kLongestPeriod; period *= extents[next++]) {
+    const bool ragged = next > 1 || period % lanes != 0 || period < 4 * lanes;
+    if (extents[next] >= kManyRows && ragged && is_periodic(layout, next)) {
+      tiling.packed = true;
+      length = period;
+      d = next;
+      break;
+    }
+    if (!can_fold(next, period, kLongestPeriod)) break;
+  }
+  tiling.row_dimension = d;
+  tiling.rows = extents[d];
+  tiling.length = length;
+}
+
+inline Method choose_method(const Tiling& tiling, const Layout& layout, size_t index, bool stream) {
+  const Operand& operand = layout.operands[index];
+  const bool adjacent = is_dense(layout, operand, tiling.packed ? tiling.row_dimension + 1 : 1);
+  if (index >= layout.first_output) {
+    if (!adjacent) return Method::kScatter;
+    const bool long_runs = tiling.length * operand.size >= 16 * kLineBytes ||
+                           is_dense(layout, operand, tiling.row_dimension + 1);
+    return stream && long_runs ? Method::kStream : Method::kInPlace;
+  }
+  if (adjacent || index >= layout.first_scalar) return Method::kInPlace;
+  if (!tiling.packed && operand.strides[0] == 0) return Method::kSplat;
+  return tiling.row_dimension == 1 && runs_along(layout, operand, 1) ? Method::kTranspose
+                                                                     : Method::kGather;
+}
+
+inline void choose_routes(Tiling& tiling, const Layout& layout, const Movers& movers, bool stream) {
+  constexpr size_t kWorthShuffling = 64;
+  bool only_splats = true;
+  for (size_t i = 0; i < layout.count; ++i) {
+    Route& route = tiling.routes[i];
+    route.method = choose_method(tiling, layout, i, stream);
+    only_splats &= route.method == Method::kSplat;
+    if (only_splats && i + 1 == layout.first_scalar) route.method = Method::kGather;
+    if (route.method != Method::kGather && route.method != Method::kScatter) continue;
+    const int item_rank = tiling.packed ? tiling.row_dimension : 0;
+    find_pattern(route.pattern, layout, layout.operands[i], item_rank);
+    if (route.method == Method::kGather && layout.elements >= kWorthShuffling) {
+      find_shuffle(route.pattern, movers);
+    }
+  }
+}
+
+// `most` bounds a tile's elements, so that threads have enough tiles to share.
+inline void choose_tiles(Tiling& tiling, const Layout& layout, size_t lanes, size_t most) {
+  constexpr size_t kBufferBytes = 16384, kStreamBytes = 4096, kFewestElements = 1024;
+  size_t buffered = 0, fewest_rows = 1;
+  bool streams = false, periodic = tiling.packed;
+  for (size_t i = 0; i < layout.count; ++i) {
+    const Route& route = tiling.routes[i];
+    if (!route.buffered()) continue;
+    const size_t size = layout.operands[i].size;
+    buffered += size;
+    streams |= route.method == Method::kStream;
+    periodic &= route.method == Method::kGather && route.pattern.step == 0;
+    // Whole cache lines of each column.
+    if (route.method == Method::kTranspose) fewest_rows = larger(fewest_rows, kLineBytes / size);
+  }
+  if (buffered > 0) {
+    most = (streams && fewest_rows == 1 ? kStreamBytes : kBufferBytes) / buffered;
+    most = larger(most, kFewestElements / 4);
+    if (periodic) most = smaller(most, larger(layout.elements / 8, kFewestElements / 2));
+  }
+
+  const size_t length = tiling.length, rows = tiling.rows;
+  fewest_rows = smaller(fewest_rows, rows);
+  tiling.tile_length = length;
+  tiling.tile_rows = rows;
+  tiling.tiles_across = tiling.tiles_down = 1;
+  if (!tiling.packed && length * fewest_rows > most) {
+    tiling.tile_length = smaller(length, larger(most / fewest_rows & -kLineBytes, kLineBytes));
+    tiling.tiles_across = divide_up(length - (lanes - 1), tiling.tile_length);
+  }
+  const size_t longest = smaller(length, tiling.tile_length + lanes - 1);
+  if (rows * longest > most) {
+    // Round numbers of rows keep every tile as aligned as the first.
+    const size_t fit = larger(most / longest, fewest_rows), round = larger(fewest_rows, 16);
+    tiling.tile_rows = smaller(rows, fit > round ? fit - fit % round : fit);
+    tiling.tiles_down = divide_up(rows, tiling.tile_rows);
+  }
+  tiling.buffer_elements = tiling.tile_rows * longest;
+}
+
+}  // namespace
+}  // namespace polyisa::tensor
+
+#endif  // POLYISA_TENSOR_TILING_H_

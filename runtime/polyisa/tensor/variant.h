@@ -1,0 +1,67 @@
+// All that the engine, which is compiled once, knows of the code that is compiled for each target.
+// Templates end here, and plain pointers begin.
+
+#ifndef POLYISA_TENSOR_VARIANT_H_
+#define POLYISA_TENSOR_VARIANT_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace polyisa::tensor {
+
+// One operand's rows. A loop gets those of the inputs, then the scalars, then the outputs.
+struct Strip {
+  char* data;
+  ptrdiff_t row_stride;  // In bytes.
+  bool splat;            // A row is one element, repeated. Otherwise its elements are adjacent.
+};
+
+// For any length, without splats.
+using FlatLoop = void(const Strip* strips, size_t length);
+
+// For rows of at least a vector. Some input is not a splat.
+using RowLoop = void(const Strip* strips, size_t rows, size_t length);
+
+// How to collect a group of elements with one load, shuffle and store for each piece.
+struct Shuffle {
+  static constexpr size_t kMaxPieces = 16, kMaxUnits = 16;
+
+  struct Piece {
+    ptrdiff_t from;  // Where its window starts, from the group's first element.
+    uint32_t to;
+    uint32_t span;  // The bytes of the window that it needs.
+    uint8_t units[kMaxUnits];
+  };
+
+  bool of_words;  // The units are of 32 bits and fill a register; otherwise they are 16 bytes.
+  ptrdiff_t from_step;
+  size_t to_step;
+  size_t piece_count;
+  Piece pieces[kMaxPieces];
+};
+
+// Loops that only move data, and so serve every kernel. The first two may write up to kSpillBytes
+// past the end of `to`.
+struct Movers {
+  // Makes adjacent rows from columns that lie `stride` bytes apart. A column has at least 16 bytes.
+  void (*transpose)(char* to, const char* from, ptrdiff_t stride, size_t rows, size_t length,
+                    size_t size);
+  void (*shuffle)(char* to, const char* from, size_t groups, const Shuffle& shuffle);
+  // Copies past the caches. `fence` must follow before another thread reads the result.
+  void (*stream)(char* to, const char* from, size_t bytes);
+  void (*fence)();
+  size_t word_window, byte_window;  // In bytes; 0 where the target has no such shuffle.
+};
+
+constexpr size_t kSpillBytes = 64;
+
+// One function on one target.
+struct Variant {
+  RowLoop* rows;
+  size_t lanes;
+  const Movers* movers;
+};
+
+}  // namespace polyisa::tensor
+
+#endif  // POLYISA_TENSOR_VARIANT_H_

@@ -1,0 +1,183 @@
+// Computes a range of tiles on one thread.
+
+#ifndef POLYISA_TENSOR_WALK_H_
+#define POLYISA_TENSOR_WALK_H_
+
+#include <polyisa/tensor/layout.h>
+#include <polyisa/tensor/pattern.h>
+#include <polyisa/tensor/tiling.h>
+#include <polyisa/tensor/variant.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The count of operands is the kernel's, so no fixed array would do.
+#define POLYISA_ON_STACK(Type, count) static_cast<Type*>(__builtin_alloca(sizeof(Type) * (count)))
+
+namespace polyisa::tensor {
+namespace {
+
+struct Loops {
+  FlatLoop* flat;
+  Variant variant;
+};
+
+// One operand, as one thread walks it.
+struct Cursor {
+  char* plane;
+  char* tile;
+  char* buffer;
+  const char* held;  // Where the buffer was filled from, and with how much.
+  size_t held_rows, held_length;
+};
+
+class Walk {
+ public:
+  Walk(const Layout& layout, const Tiling& tiling, const Loops& loops)
+      : layout_(layout), tiling_(tiling), loops_(loops), movers_(*loops.variant.movers) {}
+
+  size_t tiles() const {
+    size_t tiles = tiling_.tiles_across * tiling_.tiles_down;
+    for (int d = tiling_.row_dimension + 1; d < layout_.rank; ++d) tiles *= layout_.extents[d];
+    return tiles;
+  }
+
+  __attribute__((noinline)) void run(size_t first, size_t count) const {
+    auto* cursors = POLYISA_ON_STACK(Cursor, layout_.count);
+    auto* strips = POLYISA_ON_STACK(Strip, layout_.count);
+    bool streams = false;
+    for (size_t i = 0; i < layout_.count; ++i) {
+      const Operand& operand = layout_.operands[i];
+      const Route& route = tiling_.routes[i];
+      cursors[i] = {operand.data, nullptr, nullptr, nullptr, 0, 0};
+      strips[i] = {nullptr, operand.strides[tiling_.row_dimension], route.method == Method::kSplat};
+      if (!route.buffered()) continue;
+      const size_t bytes = tiling_.buffer_elements * operand.size + kSpillBytes;
+      char* buffer = POLYISA_ON_STACK(char, bytes + kLineBytes);
+      cursors[i].buffer = buffer + -reinterpret_cast<uintptr_t>(buffer) % kLineBytes;
+      streams |= route.method == Method::kStream;
+    }
+
+    size_t across = take(first, tiling_.tiles_across), down = take(first, tiling_.tiles_down);
+    size_t position[kMaxDimensions];
+    for (int d = tiling_.row_dimension + 1; d < layout_.rank; ++d) {
+      position[d] = take(first, layout_.extents[d]);
+      if (position[d] != 0) advance(cursors, d, static_cast<ptrdiff_t>(position[d]));
+    }
+    while (true) {
+      compute(cursors, strips, down, across);
+      if (--count == 0) break;
+      if (++across < tiling_.tiles_across) continue;
+      across = 0;
+      if (++down < tiling_.tiles_down) continue;
+      down = 0;
+      int d = tiling_.row_dimension + 1;
+      for (; ++position[d] == layout_.extents[d]; position[d++] = 0) {
+        advance(cursors, d, 1 - static_cast<ptrdiff_t>(layout_.extents[d]));
+      }
+      advance(cursors, d, 1);
+    }
+    if (streams) movers_.fence();
+  }
+
+ private:
+  // Splits the lowest digit off a number.
+  static size_t take(size_t& number, size_t base) {
+    if (number == 0) return 0;
+    const size_t digit = number % base;
+    number /= base;
+    return digit;
+  }
+
+  void advance(Cursor* cursors, int d, ptrdiff_t steps) const {
+    for (const Operand& operand : layout_) (cursors++)->plane += operand.strides[d] * steps;
+  }
+
+  void compute(Cursor* cursors, Strip* strips, size_t down, size_t across) const {
+    const size_t row = down * tiling_.tile_rows, column = across * tiling_.tile_length;
+    const size_t rows = smaller(tiling_.tile_rows, tiling_.rows - row);
+    const size_t length =
+        across + 1 < tiling_.tiles_across ? tiling_.tile_length : tiling_.length - column;
+    bool drains = false;
+    for (size_t i = 0; i < layout_.count; ++i) {
+      const ptrdiff_t* strides = layout_.operands[i].strides;
+      Cursor& cursor = cursors[i];
+      strips[i].data = cursor.tile = cursor.plane +
+                                     static_cast<ptrdiff_t>(row) * strides[tiling_.row_dimension] +
+                                     static_cast<ptrdiff_t>(column) * strides[0];
+      if (cursor.buffer == nullptr) continue;
+      strips[i].data = cursor.buffer;
+      strips[i].row_stride = static_cast<ptrdiff_t>(length * layout_.operands[i].size);
+      if (i < layout_.first_output) {
+        fill(i, cursor, strips[i], rows, length);
+      } else {
+        drains = true;
+      }
+    }
+    tiling_.packed ? loops_.flat(strips, rows * length) : loops_.variant.rows(strips, rows, length);
+    for (size_t i = layout_.first_output; drains && i < layout_.count; ++i) {
+      if (cursors[i].buffer != nullptr) drain(i, cursors[i], rows, length);
+    }
+  }
+
+  void fill(size_t index, Cursor& cursor, Strip& strip, size_t rows, size_t length) const {
+    const Operand& operand = layout_.operands[index];
+    const Route& route = tiling_.routes[index];
+    const ptrdiff_t row_stride = operand.strides[tiling_.row_dimension];
+    const ptrdiff_t pitch = strip.row_stride;
+    char* from = cursor.tile;
+    if (route.method == Method::kTranspose && rows * operand.size < 16) {
+      // Too few rows are left to transpose, so take some of the last tile's again.
+      const size_t again = 16 / operand.size - rows;
+      from -= again * operand.size;
+      strip.data += static_cast<ptrdiff_t>(again) * pitch;
+      rows += again;
+    } else if (!tiling_.packed && row_stride == 0) {
+      strip.row_stride = 0;
+      rows = 1;
+    }
+
+    // A broadcast operand often brings the same elements as last time.
+    if (from == cursor.held && rows <= cursor.held_rows && length == cursor.held_length) return;
+    cursor.held = from;
+    cursor.held_rows = rows;
+    cursor.held_length = length;
+
+    char* to = cursor.buffer;
+    if (route.method == Method::kTranspose) {
+      movers_.transpose(to, from, operand.strides[0], rows, length, operand.size);
+    } else if (tiling_.packed) {
+      gather(to, from, rows, route.pattern, movers_);
+    } else {
+      for (; rows > 0; --rows, to += pitch, from += row_stride) {
+        gather(to, from, length, route.pattern, movers_);
+      }
+    }
+  }
+
+  void drain(size_t index, const Cursor& cursor, size_t rows, size_t length) const {
+    const Operand& operand = layout_.operands[index];
+    const Route& route = tiling_.routes[index];
+    const ptrdiff_t row_stride = operand.strides[tiling_.row_dimension];
+    const size_t pitch = length * operand.size;
+    char *from = cursor.buffer, *to = cursor.tile;
+    const bool streams = route.method == Method::kStream;
+    if (streams && (tiling_.packed || static_cast<size_t>(row_stride) == pitch)) {
+      return movers_.stream(to, from, rows * pitch);
+    }
+    if (tiling_.packed) return copy_items<Direction::kScatter>(from, to, rows, route.pattern);
+    for (; rows > 0; --rows, from += pitch, to += row_stride) {
+      streams ? movers_.stream(to, from, pitch)
+              : copy_items<Direction::kScatter>(from, to, length, route.pattern);
+    }
+  }
+
+  const Layout& layout_;
+  const Tiling& tiling_;
+  const Loops& loops_;
+  const Movers& movers_;
+};
+
+}  // namespace
+}  // namespace polyisa::tensor
+
+#endif  // POLYISA_TENSOR_WALK_H_
