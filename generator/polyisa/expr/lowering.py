@@ -1,0 +1,92 @@
+"""Turns an expression kernel into a functor over the vector layer, and a variant that maps it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from polyisa.elements import Element
+from polyisa.expr import lowering_cost
+from polyisa.expr.formula import Formula
+from polyisa.expr.lowering_patterns import rewritten
+from polyisa.expr.lowering_steps import Body, body
+from polyisa.isa.targets import Target
+from polyisa.plan import Function, Plan
+from polyisa.render import render
+
+_MATH = frozenset({"fma", "exp", "log", "tanh"})
+
+
+@dataclass(frozen=True)
+class Lowered:
+    body: Body
+    lane_type: Element
+    is_heavy: bool
+
+
+@cache
+def _lowered(formula: Formula, _signs: str, fuse: bool, f16: tuple[bool, bool]) -> Lowered:
+    converts_f16, native_f16 = f16
+    formula = rewritten(formula, fuse, native_f16)
+    return Lowered(
+        body(formula),
+        lowering_cost.lane_type(formula, converts_f16),
+        lowering_cost.is_heavy(formula, converts_f16),
+    )
+
+
+def lowered(formula: Formula, target: Target, fuse: bool) -> Lowered:
+    """`fuse` lets products join sums, as a kernel's `tolerance` does."""
+    converts_f16 = "f16c" in target.features or target.architecture == "aarch64"
+    # Formulas that differ only in the sign of a zero compare equal, but must not share a result.
+    signs = repr([step.value for step in formula.steps if step.op == "literal"])
+    return _lowered(formula, signs, fuse, (converts_f16, "fp16" in target.features))
+
+
+def includes(functions: Iterable[Function]) -> list[str]:
+    headers = {"polyisa/simd.h"}
+    for formula in (function.formula for function in functions if function.formula):
+        if formula.reduces:
+            headers.add("polyisa/simd/reduce.h")
+        if any(step.op in _MATH for step in formula.steps):
+            headers.add("polyisa/simd/math.h")
+    return sorted(headers)
+
+
+def functor_name(function: Function) -> str:
+    """The C++ type that `definitions` makes for an element-wise function."""
+    return f"functors::{function.symbol}"
+
+
+def _arguments(function: Function) -> list[str]:
+    """The C arguments as the vector layer's types."""
+    arguments = []
+    for parameter in function.signature.parameters:
+        if parameter.type.c == parameter.type.cpp:
+            arguments.append(parameter.name)
+        elif parameter.extent is None:
+            arguments.append(f"polyisa::bit_cast<{parameter.cpp_type}>({parameter.name})")
+        else:
+            arguments.append(f"reinterpret_cast<{parameter.cpp_type}>({parameter.name})")
+    return arguments
+
+
+def definitions(plan: Plan, function: Function, target: Target) -> str:
+    formula = function.formula
+    assert formula is not None
+    if formula.reduces:
+        from polyisa.expr import reduction  # It builds on this module.
+
+        return reduction.definitions(plan, function, target)
+    *arrays, count = _arguments(function)
+    operands = len(formula.inputs) + len(formula.scalars)
+    return render(
+        "expression.j2",
+        plan=plan,
+        function=function,
+        target=target,
+        functor=functor_name(function),
+        lowered=lowered(formula, target, function.kernel.tolerance is not None),
+        count=count,
+        operands=arrays[:operands],
+        outputs=arrays[operands:],
+    )

@@ -1,0 +1,49 @@
+"""Chooses how many lanes a formula takes at once, and weighs its arithmetic."""
+
+from polyisa.elements import ELEMENTS, Element, Kind
+from polyisa.expr.formula import Formula, Step
+
+_MOST_REGISTERS_PER_VALUE = 4
+_MOST_LIGHT_INSTRUCTIONS = 12
+_SLOW = 16
+_MOVES = frozenset({"input", "scalar", "literal", "convert"})
+
+
+def lane_type(formula: Formula, converts_f16: bool) -> Element:
+    """The type of which one register's worth is the best vector length.
+
+    It is the narrowest that is computed or stored, so that narrowing fills whole registers. Inputs
+    widen straight from memory, and the CPU converts f16 a register of floats at a time.
+    """
+    computed = [step.type for step in formula.steps if step.op not in _MOVES]
+    stored = [output.type for output in formula.outputs]
+    if converts_f16 and any(step.type.name == "f32" for step in formula.steps):
+        stored = [ELEMENTS["f32"] if element.name == "f16" else element for element in stored]
+    narrowest = min(computed + stored, key=lambda element: element.bits)
+    least_bits = max(step.type.bits for step in formula.steps) // _MOST_REGISTERS_PER_VALUE
+    return narrowest if narrowest.bits >= least_bits else ELEMENTS[f"u{least_bits}"]
+
+
+def _instructions(formula: Formula, step: Step, converts_f16: bool) -> int:
+    """Roughly, for each register of the result."""
+    if not step.operands:
+        return 0
+    source = formula.steps[step.operands[-1]].type
+    if step.op in ("exp", "log", "tanh") or (step.op in ("div", "rem") and step.type.is_integer):
+        return _SLOW
+    if step.op == "convert" or step.op.startswith("round_to"):
+        names = (step.type.name, source.name, step.op.removeprefix("round_to_"))
+        if "f16" in names and not converts_f16:
+            return _SLOW
+        return 4 if step.type.is_integer and source.kind is Kind.FLOAT else 1
+    return 4 if step.op == "popcount" else 1
+
+
+def is_heavy(formula: Formula, converts_f16: bool) -> bool:
+    """Whether arithmetic takes so long that unrolling and alignment would gain nothing."""
+    lane_bits = lane_type(formula, converts_f16).bits
+    total = sum(
+        _instructions(formula, step, converts_f16) * max(1, step.type.bits // lane_bits)
+        for step in formula.steps
+    )
+    return total > _MOST_LIGHT_INSTRUCTIONS

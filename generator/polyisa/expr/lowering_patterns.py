@@ -1,0 +1,174 @@
+"""Rewrites a formula's steps into those that CPUs do best.
+
+Beside the operations of `Step`, the result may hold `saturate`, `average`, `mul_wide`, `mul_high`,
+`mul_add`, `round_to_f16` and `round_to_bf16`, which the vector layer has under like names.
+"""
+
+from dataclasses import replace
+
+from polyisa.elements import ELEMENTS, Element, Kind
+from polyisa.expr.formula import Formula, Step
+
+_F32 = ELEMENTS["f32"]
+_ROUNDED_IN_F32 = frozenset({"add", "sub", "mul", "div", "sqrt"})
+
+
+def _limits(element: Element) -> tuple[int, int]:
+    if element.kind is Kind.SIGNED:
+        return -(2 ** (element.bits - 1)), 2 ** (element.bits - 1) - 1
+    return 0, 2**element.bits - 1
+
+
+def _holds(wide: Element, narrow: Element) -> bool:
+    (low, high), (least, most) = _limits(wide), _limits(narrow)
+    return wide.bits > narrow.bits and low <= least and most <= high
+
+
+class _Rewriter:
+    """Its steps only grow; those that a pattern replaces are left for `_pruned` to drop."""
+
+    def __init__(self, fuse: bool, native_f16: bool) -> None:
+        self.steps: list[Step] = []
+        self._known: dict[tuple[Step, str], int] = {}
+        self._fuse = fuse
+        self._native_f16 = native_f16
+
+    def add(self, step: Step) -> int:
+        """`step` refers to rewritten steps."""
+        better = self._in_f32(step) or self._narrowed(step) or self._product(step)
+        step = replace(better, name=step.name) if better else step
+        key = (step, repr(step.value))  # The text tells 0.0 from -0.0.
+        if key not in self._known:
+            self._known[key] = len(self.steps)
+            self.steps.append(step)
+        return self._known[key]
+
+    def _in_f32(self, step: Step) -> Step | None:
+        """Keeps a chain of 16-bit float arithmetic in f32, and rounds it there."""
+        if step.op == "convert" and self._is_emulated(self.steps[step.operands[0]].type):
+            half = self.steps[step.operands[0]]
+            if half.op == "convert" and self.steps[half.operands[0]].type is _F32:
+                rounded = Step(f"round_to_{half.type}", _F32, half.operands)
+            elif half.op == "literal":
+                rounded = replace(half, type=_F32)
+            else:
+                return None
+            return rounded if step.type is _F32 else replace(step, operands=(self.add(rounded),))
+        if step.op in _ROUNDED_IN_F32 and self._is_emulated(step.type):
+            wide = tuple(self.add(Step("convert", _F32, (i,))) for i in step.operands)
+            return Step("convert", step.type, (self.add(Step(step.op, _F32, wide)),))
+        return None
+
+    def _is_emulated(self, element: Element) -> bool:
+        return element.is_half and not (self._native_f16 and element.name == "f16")
+
+    def _product(self, step: Step) -> Step | None:
+        if step.op == "mul" and step.type.is_integer and step.type.bits > 8:
+            half = ELEMENTS[f"{step.type.name[0]}{step.type.bits // 2}"]
+            if narrow := self._all_from(half, step.operands):
+                return Step("mul_wide", step.type, narrow)
+        if self._fuse and step.op in ("add", "sub") and step.type.name in ("f32", "f64"):
+            for side, index in enumerate(step.operands):
+                if self.steps[index].op == "mul":
+                    a, b, c = *self.steps[index].operands, step.operands[1 - side]
+                    if step.op == "sub" and side == 0:
+                        c = self.add(Step("neg", step.type, (c,)))
+                    elif step.op == "sub":
+                        a = self.add(Step("neg", step.type, (a,)))
+                    return Step("mul_add", step.type, (a, b, c))
+        return None
+
+    def _narrowed(self, step: Step) -> Step | None:
+        """Finds what was widened only to be computed without overflow and narrowed again."""
+        if step.op != "convert" or not step.type.is_integer:
+            return None
+        to, wide = step.type, self.steps[step.operands[0]]
+        if not wide.type.is_integer or not _holds(wide.type, to):
+            return None
+        if (clamped := self._clamped(step.operands[0], to)) is not None:
+            inner = self.steps[clamped]
+            exact = inner.op == "add" or (inner.op == "sub" and inner.type.kind is Kind.SIGNED)
+            if exact and (narrow := self._all_from(to, inner.operands)):
+                return Step(f"{inner.op}_sat", to, narrow)
+            return Step("saturate", to, (clamped,))
+        if wide.op != "shr":
+            return None
+        shifted = self.steps[wide.operands[0]]
+        if self._is(wide.operands[1], to.bits) and shifted.op in ("mul", "mul_wide"):
+            factors = shifted.operands
+            if shifted.op == "mul" or self.steps[factors[0]].type is not to:
+                factors = self._all_from(to, factors)
+            if factors and to.bits < 64:
+                return Step("mul_high", to, factors)
+        if self._is(wide.operands[1], 1) and (total := self._beside(shifted, "add", 1)) is not None:
+            pair = self.steps[total]
+            if pair.op == "add" and (narrow := self._all_from(to, pair.operands)):
+                return Step("average", to, narrow)
+        return None
+
+    def _clamped(self, index: int, to: Element) -> int | None:
+        """What `index` clamps to exactly the range of `to`, if it does."""
+        low, high = _limits(to)
+        needed = {"min": high}
+        if self.steps[index].type.kind is Kind.SIGNED:
+            needed["max"] = low
+        bounds = {"min": high, "max": low}
+        while (op := self.steps[index].op) in bounds:
+            inner = self._beside(self.steps[index], op, bounds.pop(op))
+            if inner is None:
+                break
+            needed.pop(op, None)
+            index = inner
+        return None if needed else index
+
+    def _is(self, index: int, value: int) -> bool:
+        return self.steps[index].op == "literal" and self.steps[index].value == value
+
+    def _beside(self, step: Step, op: str, literal: int) -> int | None:
+        """The other operand, if `step` is `op` with that literal."""
+        if step.op == op:
+            for side in (1, 0):
+                if self._is(step.operands[side], literal):
+                    return step.operands[1 - side]
+        return None
+
+    def _all_from(self, narrow: Element, operands: tuple[int, ...]) -> tuple[int, ...]:
+        """The operands as they were in `narrow`, or nothing unless each fits it."""
+        low, high = _limits(narrow)
+        found = []
+        for step in (self.steps[index] for index in operands):
+            if step.op == "convert" and self.steps[step.operands[0]].type is narrow:
+                found.append(step.operands[0])
+            elif step.op == "literal" and low <= step.value.real <= high:
+                found.append(self.add(replace(step, type=narrow)))
+            else:
+                return ()
+        return tuple(found)
+
+
+def _pruned(formula: Formula, steps: list[Step], results: list[int]) -> Formula:
+    needed = set(results)
+    for index in reversed(range(len(steps))):
+        if index in needed:
+            needed.update(steps[index].operands)
+    moved = {old: new for new, old in enumerate(sorted(needed))}
+    return replace(
+        formula,
+        steps=tuple(
+            replace(steps[old], operands=tuple(moved[i] for i in steps[old].operands))
+            for old in moved
+        ),
+        outputs=tuple(
+            replace(output, step=moved[result])
+            for output, result in zip(formula.outputs, results, strict=True)
+        ),
+    )
+
+
+def rewritten(formula: Formula, fuse: bool, native_f16: bool) -> Formula:
+    """The same outputs to the bit, unless `fuse` lets products join sums."""
+    rewriter = _Rewriter(fuse, native_f16)
+    moved: list[int] = []
+    for step in formula.steps:
+        moved.append(rewriter.add(replace(step, operands=tuple(moved[i] for i in step.operands))))
+    return _pruned(formula, rewriter.steps, [moved[output.step] for output in formula.outputs])

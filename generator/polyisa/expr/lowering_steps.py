@@ -1,0 +1,107 @@
+"""Spells a formula's steps as C++ statements on the vector layer."""
+
+import math
+from dataclasses import dataclass
+
+from polyisa.elements import ELEMENTS, Element, Kind
+from polyisa.expr.formula import Formula, Step
+from polyisa.expr.operations import COMPARISONS, JOINS, OPERATORS
+
+_SYMBOLS = {op: operation.spelling for op, operation in (OPERATORS | COMPARISONS).items()}
+_SYMBOLS |= {join: _SYMBOLS[op] for op, join in JOINS.items()}
+_FASTER_WITH_A_SCALAR = frozenset({"shl", "shr", "div", "rem", "min", "max"})
+
+
+@dataclass(frozen=True)
+class Body:
+    parameters: tuple[str, ...]
+    """A vector of N for each input, then for each scalar."""
+    statements: tuple[str, ...]
+    results: tuple[str, ...]
+    """An expression for each output."""
+
+
+def _real(value: float, suffix: str) -> str:
+    if math.isnan(value):
+        return f'__builtin_nan{suffix}("")'
+    if math.isinf(value):
+        return f"{'-' * (value < 0)}__builtin_inf{suffix}()"
+    return f"{value!r}{suffix}"
+
+
+def literal(element: Element, value: complex) -> str:
+    suffix = "" if element.name in ("f64", "c128") else "f"
+    if element.kind is Kind.COMPLEX:
+        parts = f"{_real(float(value.real), suffix)}, {_real(float(value.imag), suffix)}"
+    elif element.kind is Kind.FLOAT:
+        parts = _real(float(value.real), suffix)
+        if element.builtin:
+            return parts
+    elif value == -(2**63):
+        return "INT64_MIN"
+    else:
+        parts = f"{value}{'u' * (value.real >= 2**63)}"
+    return f"{element.cpp_type}{{{parts}}}"
+
+
+class _Speller:
+    def __init__(self, formula: Formula) -> None:
+        self._steps = formula.steps
+        self._taken = {"N"}
+        self.arguments = {o.name: self.fresh(o.name) for o in formula.inputs + formula.scalars}
+        self.names: list[str] = []
+        self.uniform: list[bool] = []
+
+    def fresh(self, wish: str) -> str:
+        name, count = wish, 1
+        while name in self._taken:
+            count += 1
+            name = f"{wish.rstrip('_')}_{count}"
+        self._taken.add(name)
+        return name
+
+    def _right_operand(self, step: Step) -> str:
+        index = step.operands[-1]
+        operand = self._steps[index]
+        if step.op in _FASTER_WITH_A_SCALAR and operand.op == "literal":
+            return literal(operand.type, operand.value)
+        if step.op in ("shl", "shr") and self.uniform[index]:
+            return f"simd::lane<0>({self.names[index]})"
+        return self.names[index]
+
+    def expression(self, step: Step) -> str:
+        operands = [*(self.names[i] for i in step.operands[:-1]), self._right_operand(step)]
+        if symbol := _SYMBOLS.get(step.op):
+            return f" {symbol} ".join(operands) if len(operands) == 2 else symbol + operands[0]
+        function = step.op
+        if step.op in ("convert", "saturate"):
+            function = f"{step.op}<{step.type.cpp_type}>"
+        elif step.op.startswith("round_to_"):
+            function = f"round_to<{ELEMENTS[step.op.removeprefix('round_to_')].cpp_type}>"
+        return f"simd::{function}({', '.join(operands)})"
+
+
+def body(formula: Formula) -> Body:
+    """For a scope that has `N` and the namespace alias `simd`."""
+    speller = _Speller(formula)
+    statements: list[str] = []
+    for step in formula.steps:
+        if step.op in ("input", "scalar"):
+            name = speller.arguments[step.name]
+        elif step.op == "literal":
+            name = f"simd::broadcast<N>({literal(step.type, step.value)})"
+        else:
+            name = speller.fresh(step.name or f"v{len(statements)}")
+            statements.append(f"const auto {name} = {speller.expression(step)};")
+        speller.names.append(name)
+        speller.uniform.append(
+            step.op != "input" and all(speller.uniform[i] for i in step.operands)
+        )
+    used = {step.name for step in formula.steps if step.op in ("input", "scalar")}
+    parameters = (
+        f"simd::Vec<{o.type.cpp_type}, N> "
+        + (speller.arguments[o.name] if o.name in used else f"/*{o.name}*/")
+        for o in formula.inputs + formula.scalars
+    )
+    results = (speller.names[output.step] for output in formula.outputs)
+    return Body(tuple(parameters), tuple(statements), tuple(results))

@@ -1,0 +1,138 @@
+// Integer arithmetic that needs more bits than it keeps: saturation, averages and high products.
+
+#ifndef POLYISA_SIMD_FIXED_POINT_H_
+#define POLYISA_SIMD_FIXED_POINT_H_
+
+#include <polyisa/simd/resize.h>
+
+POLYISA_BEGIN_TARGET
+namespace polyisa::simd {
+namespace {
+
+namespace detail {
+
+template <bool Add, class T, size_t N>
+POLYISA_INLINE Vec<T, N> saturating(Vec<T, N> a, Vec<T, N> b) {
+  static_assert(kIsInteger<T>);
+  if constexpr (kIsSplit<T, N>) {
+    return {saturating<Add>(a.lo, b.lo), saturating<Add>(a.hi, b.hi)};
+#if POLYISA_SIMD_NEON
+  } else if constexpr (kIsInteger<T>) {
+#define POLYISA_SATURATING(sign, r) \
+  POLYISA_EITHER(Add, POLYISA_NEON_2, sign "qadd", sign "qsub", r, a.raw, b.raw)
+    POLYISA_EITHER_OUTER(kIsSigned<T>, POLYISA_SATURATING, "s", "u", a.raw);
+    return a;
+#elif POLYISA_SIMD_X86
+  } else if constexpr (sizeof(T) <= 2) {
+#define POLYISA_SATURATING(kind, r) \
+  POLYISA_EITHER(Add, POLYISA_X86_2, "padd" kind, "psub" kind, r, a.raw, b.raw)
+    if constexpr (sizeof(T) == 1)
+      POLYISA_EITHER_OUTER(kIsSigned<T>, POLYISA_SATURATING, "sb", "usb", a.raw);
+    if constexpr (sizeof(T) == 2)
+      POLYISA_EITHER_OUTER(kIsSigned<T>, POLYISA_SATURATING, "sw", "usw", a.raw);
+    return a;
+#endif
+#undef POLYISA_SATURATING
+  } else if constexpr (!kIsSigned<T>) {
+    return Add ? min(a, ~b) + b : max(a, b) - b;
+  } else {
+    const Vec<T, N> wrapped = Add ? a + b : a - b;
+    const Vec<T, N> overflow = (Add ? ~(a ^ b) : a ^ b) & (a ^ wrapped);
+    return select(overflow < 0, (a >> T{kBits<T> - 1}) ^ kHighest<T>, wrapped);
+  }
+}
+
+}  // namespace detail
+
+template <class T, size_t N>
+POLYISA_INLINE Vec<T, N> add_sat(Vec<T, N> a, Vec<T, N> b) {
+  return detail::saturating<true>(a, b);
+}
+
+template <class T, size_t N>
+POLYISA_INLINE Vec<T, N> sub_sat(Vec<T, N> a, Vec<T, N> b) {
+  return detail::saturating<false>(a, b);
+}
+
+// (a + b + 1) >> 1, with no overflow.
+template <class T, size_t N>
+POLYISA_INLINE Vec<T, N> average(Vec<T, N> a, Vec<T, N> b) {
+  if constexpr (kIsSplit<T, N>) {
+    return {average(a.lo, b.lo), average(a.hi, b.hi)};
+#if POLYISA_SIMD_NEON
+  } else if constexpr (sizeof(T) < 8) {
+    POLYISA_EITHER(kIsSigned<T>, POLYISA_NEON_2, "srhadd", "urhadd", a.raw, a.raw, b.raw);
+    return a;
+#elif POLYISA_SIMD_X86
+  } else if constexpr (sizeof(T) <= 2 && !kIsSigned<T>) {
+    POLYISA_EITHER(sizeof(T) == 1, POLYISA_X86_2, "pavgb", "pavgw", a.raw, a.raw, b.raw);
+    return a;
+#endif
+  } else {
+    return (a | b) - ((a ^ b) >> 1);
+  }
+}
+
+// The exact product, in lanes of twice the size.
+template <class T, size_t N>
+POLYISA_INLINE Vec<Wider<T>, N> mul_wide(Vec<T, N> a, Vec<T, N> b) {
+  static_assert(kIsInteger<T> && sizeof(T) < 8);
+  using Wide = Wider<T>;
+  if constexpr (kIsSplit<Wide, N>) {
+    return {mul_wide(lower(a), lower(b)), mul_wide(upper(a), upper(b))};
+  } else {
+#if POLYISA_SIMD_NEON
+    typename Vec<Wide, N>::Register r;
+#define POLYISA_MULL(sign, wide, narrow) \
+  __asm__(sign "mull %0." wide ", %1." narrow ", %2." narrow : "=w"(r) : "w"(a.raw), "w"(b.raw))
+    if constexpr (sizeof(T) == 1) POLYISA_EITHER(kIsSigned<T>, POLYISA_MULL, "s", "u", "8h", "8b");
+    if constexpr (sizeof(T) == 2) POLYISA_EITHER(kIsSigned<T>, POLYISA_MULL, "s", "u", "4s", "4h");
+    if constexpr (sizeof(T) == 4) POLYISA_EITHER(kIsSigned<T>, POLYISA_MULL, "s", "u", "2d", "2s");
+#undef POLYISA_MULL
+    return {r};
+#else
+    auto x = detail::widen<Wide>(a);
+    const auto y = detail::widen<Wide>(b);
+#if POLYISA_SIMD_X86
+    // These read only the low half of each lane, and are far quicker than a full product.
+#if POLYISA_HAS_SSE4_1
+    constexpr bool kHasPmuldq = true;
+#else
+    constexpr bool kHasPmuldq = false;
+#endif
+    if constexpr (sizeof(T) == 4 && (kHasPmuldq || !kIsSigned<T>)) {
+      POLYISA_EITHER(kIsSigned<T>, POLYISA_X86_2, "pmuldq", "pmuludq", x.raw, x.raw, y.raw);
+      return x;
+    } else if constexpr (std::is_same_v<T, int16_t>) {
+      POLYISA_X86_2("pmaddwd", x.raw, detail::widen<Wide>(reinterpret<uint16_t>(a)).raw, y.raw);
+      return x;
+    }
+#endif
+    return x * y;
+#endif
+  }
+}
+
+// The upper half of the exact product.
+template <class T, size_t N>
+POLYISA_INLINE Vec<T, N> mul_high(Vec<T, N> a, Vec<T, N> b) {
+  if constexpr (kIsSplit<T, N>) {
+    return {mul_high(a.lo, b.lo), mul_high(a.hi, b.hi)};
+#if POLYISA_SIMD_X86
+  } else if constexpr (sizeof(T) == 2) {
+    POLYISA_EITHER(kIsSigned<T>, POLYISA_X86_2, "pmulhw", "pmulhuw", a.raw, a.raw, b.raw);
+    return a;
+#endif
+  } else {
+    return detail::resize<T>(mul_wide(a, b) >> Wider<T>{kBits<T>});
+  }
+}
+
+POLYISA_WITH_SCALARS(add_sat)
+POLYISA_WITH_SCALARS(sub_sat)
+
+}  // namespace
+}  // namespace polyisa::simd
+POLYISA_END_TARGET
+
+#endif  // POLYISA_SIMD_FIXED_POINT_H_

@@ -1,0 +1,120 @@
+// The one loop of element-wise kernels.
+//
+// A functor has no state. It takes a Vec for each operand, of any one length, and returns a tuple
+// with a Vec for each output. Its kLanes is the length that suits it best, and its kIsHeavy says
+// that arithmetic rather than memory bounds it.
+
+#ifndef POLYISA_SIMD_MAP_H_
+#define POLYISA_SIMD_MAP_H_
+
+#include <polyisa/simd/memory.h>
+#include <polyisa/simd/tuple.h>
+
+POLYISA_BEGIN_TARGET
+namespace polyisa::simd {
+namespace {
+
+namespace detail {
+
+// An operand is an array, or one value for every element.
+template <size_t N, class T>
+POLYISA_INLINE auto fetch(T operand, size_t at) {
+  if constexpr (std::is_pointer_v<T>) {
+    return load<N>(operand + at);
+  } else {
+    return broadcast<N>(operand);
+  }
+}
+
+template <size_t N, class T>
+POLYISA_INLINE auto fetch_first(T operand, size_t at, size_t count) {
+  if constexpr (std::is_pointer_v<T>) {
+    return load_first<N>(operand + at, count);
+  } else {
+    return broadcast<N>(operand);
+  }
+}
+
+template <class Outputs, class Results>
+POLYISA_INLINE void put(Outputs outputs, size_t at, Results results) {
+  store(outputs.first + at, results.first);
+  if constexpr (Outputs::kCount > 1) put(outputs.rest, at, results.rest);
+}
+
+template <class Outputs, class Results>
+POLYISA_INLINE void put_first(Outputs outputs, size_t at, Results results, size_t count) {
+  store_first(outputs.first + at, results.first, count);
+  if constexpr (Outputs::kCount > 1) put_first(outputs.rest, at, results.rest, count);
+}
+
+// For n under 2 * N: two vectors that overlap, of the greatest length that fits.
+template <class Functor, size_t N, class Outputs, class... Operands>
+POLYISA_INLINE void map_short(size_t n, Outputs outputs, Operands... operands) {
+  if constexpr (N == 1) {
+    if (n != 0) put(outputs, 0, Functor{}(fetch<1>(operands, 0)...));
+  } else if (n >= N) {
+    const auto head = Functor{}(fetch<N>(operands, 0)...);
+    const auto tail = Functor{}(fetch<N>(operands, n - N)...);
+    put(outputs, 0, head);
+    put(outputs, n - N, tail);
+  } else {
+    map_short<Functor, N / 2>(n, outputs, operands...);
+  }
+}
+
+// Whole vectors at both ends overlap a middle whose stores are aligned. The ends are read first
+// and written last, because an output may be an input.
+template <class Functor, class Outputs, class... Operands>
+POLYISA_INLINE void map_light(size_t n, Outputs outputs, Operands... operands) {
+  constexpr size_t N = Functor::kLanes;
+  if (n < N) {
+    if constexpr (kHasMaskedMemory) {
+      put_first(outputs, 0, Functor{}(fetch_first<N>(operands, 0, n)...), n);
+    } else if constexpr (N > 1) {
+      map_short<Functor, N / 2>(n, outputs, operands...);
+    }
+    return;
+  }
+  const size_t last = n - N;
+  const auto head = Functor{}(fetch<N>(operands, 0)...);
+  const auto tail = Functor{}(fetch<N>(operands, last)...);
+  if (last > N) {
+    size_t i = N - reinterpret_cast<uintptr_t>(outputs.first) / sizeof(*outputs.first) % N;
+    for (; i + 3 * N < last; i += 4 * N) {
+      put(outputs, i, Functor{}(fetch<N>(operands, i)...));
+      put(outputs, i + N, Functor{}(fetch<N>(operands, i + N)...));
+      put(outputs, i + 2 * N, Functor{}(fetch<N>(operands, i + 2 * N)...));
+      put(outputs, i + 3 * N, Functor{}(fetch<N>(operands, i + 3 * N)...));
+    }
+    for (; i < last; i += N) put(outputs, i, Functor{}(fetch<N>(operands, i)...));
+  }
+  put(outputs, 0, head);
+  put(outputs, last, tail);
+}
+
+// Computes no element twice, and holds only two copies of the functor.
+template <class Functor, class Outputs, class... Operands>
+POLYISA_INLINE void map_heavy(size_t n, Outputs outputs, Operands... operands) {
+  constexpr size_t N = Functor::kLanes;
+  size_t i = 0;
+  for (; n - i >= N; i += N) put(outputs, i, Functor{}(fetch<N>(operands, i)...));
+  if (i < n) put_first(outputs, i, Functor{}(fetch_first<N>(operands, i, n - i)...), n - i);
+}
+
+}  // namespace detail
+
+// Applies the functor to n elements. An output may be the same array as an operand.
+template <class Functor, class Outputs, class... Operands>
+POLYISA_INLINE void map(size_t n, Outputs outputs, Operands... operands) {
+  if constexpr (Functor::kIsHeavy) {
+    detail::map_heavy<Functor>(n, outputs, operands...);
+  } else {
+    detail::map_light<Functor>(n, outputs, operands...);
+  }
+}
+
+}  // namespace
+}  // namespace polyisa::simd
+POLYISA_END_TARGET
+
+#endif  // POLYISA_SIMD_MAP_H_
