@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from polyisa.audit.assembler import Assembler
-from polyisa.audit.disassembly import Disassembly, Function
+from polyisa.audit.disassembly import Disassembly
 from polyisa.audit.exposure import SharedCode, reached_at_load
 from polyisa.audit.library import Library, Origin
+from polyisa.audit.listing import Function
 from polyisa.objects.binutils import Binutils, readable_names
 from polyisa.objects.reader import LtoObjectError, read_object
 from polyisa.seal.leaks import seal_in_place

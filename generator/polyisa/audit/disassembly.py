@@ -1,17 +1,15 @@
-"""An object's functions, as GNU objdump decodes them, and what each one refers to."""
+"""The instructions of an object's functions, and what each function refers to."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict, deque
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from polyisa.objects.binutils import Binutils, ToolError, run
+from polyisa.audit.listing import Function, list_functions
+from polyisa.objects.binutils import Binutils
 from polyisa.objects.model import ObjectFile, Place
 
-_SECTION = re.compile(r"\nDisassembly of section (.*):\n")
-_LABEL = re.compile(r"\n([0-9a-f]+) <(.*)>:(?=\n)")
 _LINE = re.compile(r"\n *([0-9a-f]+):\t(.*)")
 _LINE_TEXT = re.compile(r":\t(.*)")
 _DESTINATION = re.compile(r"\b([0-9a-f]+) <.*>")
@@ -23,12 +21,6 @@ _X86_EVEX = re.compile(r"((26|2e|36|3e|64|65|67) )*62 ")
 _X86_DATA = re.compile(r"\(bad\)|\{bad\}|^\.byte")
 
 UNDECODABLE = "(bad)"
-
-
-class Function(NamedTuple):
-    name: str
-    place: Place
-    listing: str
 
 
 class Reference(NamedTuple):
@@ -66,12 +58,12 @@ class Disassembly:
         self._statement = cache(_x86_statement if is_x86 else _aarch64_statement)
         self._relocations = cache(file.relocations)
         style = "--insn-width=15" if is_x86 else "--no-show-raw-insn"
-        self._listing = run(tools.objdump, "-d", style, file.path)
-        self.functions = sorted(self._split(tools), key=lambda function: function.place)
+        self.functions = sorted(list_functions(file, style, tools), key=lambda f: f.place)
         self._starts = [function.place for function in self.functions]
 
     def distinct_statements(self) -> set[str]:
-        return set(map(self._statement, set(_LINE_TEXT.findall(self._listing)))) - {""}
+        lines = _LINE_TEXT.findall("".join(function.listing for function in self.functions))
+        return set(map(self._statement, set(lines))) - {""}
 
     def statements(self, function: Function) -> list[str]:
         """The function's instructions, spelled so that the assembler takes them back."""
@@ -107,20 +99,3 @@ class Disassembly:
             for offset in (start, stop)
         )
         return [Reference(r.name, r.target, is_branch) for r in relocations[first:last]]
-
-    def _split(self, tools: Binutils) -> Iterator[Function]:
-        # Sections may share a name. They are listed in the file's order.
-        pending: dict[str, deque[int]] = defaultdict(deque)
-        for index, section in enumerate(self.file.sections):
-            if section.is_code and section.size:
-                pending[section.name].append(index)
-        parts = _SECTION.split(self._listing)
-        for name, listing in zip(parts[1::2], parts[2::2], strict=True):
-            if pending[name]:
-                index = pending[name].popleft()
-                blocks = _LABEL.split(listing)
-                for address, label, text in zip(*(blocks[i::3] for i in (1, 2, 3)), strict=True):
-                    yield Function(label, Place(index, int(address, 16)), text)
-        # A listing that was not understood must not pass for a clean object.
-        if any(pending.values()):
-            raise ToolError(f"{tools.objdump} did not list the code of {self.file.path}")

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from polyisa.audit.disassembly import Disassembly, Function
+from polyisa.audit.disassembly import Disassembly
+from polyisa.audit.listing import Function
 from polyisa.objects.model import Place, Symbol
 from polyisa.seal.renaming import is_sealed
 

@@ -33,7 +33,9 @@ class Library:
         self.architecture: str = manifest["architecture"]
         self.exempt: list[str] = manifest["audit_exempt"]
         marches = {
-            t["name"]: assembler_march(Target(t["name"], self.architecture, frozenset(t["features"])))
+            t["name"]: assembler_march(
+                Target(t["name"], self.architecture, frozenset(t["features"]))
+            )
             for t in manifest["targets"]
         }
         self.baseline_march = marches["baseline"]

@@ -31,7 +31,9 @@ class _Declared:
     @property
     def _types(self) -> list[str]:
         signature = self.function.signature
-        return [_built_in(t) for t in (signature.returns.c, *(p.c_type for p in signature.parameters))]
+        return [
+            _built_in(t) for t in (signature.returns.c, *(p.c_type for p in signature.parameters))
+        ]
 
     @property
     def needs_header(self) -> bool:
@@ -53,7 +55,9 @@ class _Declared:
     def guard(self) -> str:
         returns, *types = self._types
         parameters = zip(types, self.function.signature.parameters, strict=True)
-        return f"{returns} {self.entry.guarded}({', '.join(f'{t} {p.name}' for t, p in parameters)})"
+        return (
+            f"{returns} {self.entry.guarded}({', '.join(f'{t} {p.name}' for t, p in parameters)})"
+        )
 
 
 def module_prefix(plan: Plan, module: ModulePlan) -> str:

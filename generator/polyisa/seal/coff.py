@@ -55,7 +55,9 @@ def _initialisers(copy: Copy, files: list[ObjectFile]) -> list[_Initialiser]:
                         f"{relocation.name} as an initialiser, but does not define it"
                     )
                 label = sealed_name(f"initialiser_{len(found)}", copy.name)
-                found.append(_Initialiser(file.sections[table].name, label, file, relocation.target))
+                found.append(
+                    _Initialiser(file.sections[table].name, label, file, relocation.target)
+                )
     # The linker would sort .ctors.N by name after .ctors, and MinGW would run them last to first.
     return sorted(found, key=lambda initialiser: initialiser.table)[::-1]
 
