@@ -1,0 +1,146 @@
+// The current target's Movers.
+
+#ifndef POLYISA_TENSOR_MOVERS_H_
+#define POLYISA_TENSOR_MOVERS_H_
+
+#include <polyisa/simd/memory.h>
+#include <polyisa/target.h>
+#include <polyisa/tensor/transpose.h>
+#include <polyisa/tensor/variant.h>
+#include <stddef.h>
+#include <stdint.h>
+
+POLYISA_BEGIN_TARGET
+namespace polyisa::tensor {
+namespace {
+
+template <size_t N>
+using Bytes = simd::Vec<uint8_t, N>;
+
+// Each kind of shuffle has a window, turns a piece's units into an index, and picks by that index.
+#if POLYISA_HAS_SSSE3 || POLYISA_SIMD_NEON
+struct ByteShuffle {
+  static constexpr size_t kWindow = 16;
+  POLYISA_INLINE static Bytes<16> index(const uint8_t* units) { return simd::load<16>(units); }
+  POLYISA_INLINE static Bytes<16> pick(Bytes<16> window, Bytes<16> index) {
+    Bytes<16>::Register picked;
+#if POLYISA_SIMD_NEON
+    __asm__("tbl %0.16b, {%1.16b}, %2.16b" : "=w"(picked) : "w"(window.raw), "w"(index.raw));
+#else
+    POLYISA_X86_2("pshufb", picked, window.raw, index.raw);
+#endif
+    return {picked};
+  }
+};
+#else
+struct ByteShuffle {
+  static constexpr size_t kWindow = 0;
+};
+#endif
+
+#if POLYISA_HAS_AVX2
+struct WordShuffle {
+  static constexpr size_t kWindow = simd::kLanes<uint8_t>;
+  POLYISA_INLINE static Bytes<kWindow> index(const uint8_t* units) {
+    Bytes<kWindow>::Register words;
+    POLYISA_X86_1("pmovzxbd", words, simd::load<16>(units).raw);
+    return {words};
+  }
+  POLYISA_INLINE static Bytes<kWindow> pick(Bytes<kWindow> window, Bytes<kWindow> index) {
+    Bytes<kWindow>::Register picked;
+    POLYISA_X86_2("permd", picked, index.raw, window.raw);
+    return {picked};
+  }
+};
+#else
+struct WordShuffle {
+  static constexpr size_t kWindow = 0;
+};
+#endif
+
+// With kExact, reads no more of a window than its piece spans.
+template <class Kind, bool kExact>
+POLYISA_INLINE void shuffle_range(uint8_t* to, const uint8_t* from, size_t first, size_t end,
+                                  const Shuffle& shuffle) {
+  constexpr size_t kWindow = Kind::kWindow;
+  const ptrdiff_t step = shuffle.from_step;
+  const size_t to_step = shuffle.to_step;
+  const Shuffle::Piece *pieces = shuffle.pieces, *pieces_end = pieces + shuffle.piece_count;
+  to += first * to_step;
+  from += static_cast<ptrdiff_t>(first) * step;
+  if (!kExact && shuffle.piece_count == 1) {
+    const Bytes<kWindow> index = Kind::index(pieces->units);
+    from += pieces->from;
+#pragma GCC unroll 4
+    for (size_t group = first; group < end; ++group, to += to_step, from += step) {
+      simd::store(to, Kind::pick(simd::load<kWindow>(from), index));
+    }
+    return;
+  }
+  for (size_t group = first; group < end; ++group, to += to_step, from += step) {
+    for (const Shuffle::Piece* piece = pieces; piece < pieces_end; ++piece) {
+      const Bytes<kWindow> window = kExact ? simd::load_first<kWindow>(from + piece->from, piece->span)
+                                           : simd::load<kWindow>(from + piece->from);
+      simd::store(to + piece->to, Kind::pick(window, Kind::index(piece->units)));
+    }
+  }
+}
+
+// One group, over and over.
+template <class Kind>
+POLYISA_INLINE void repeat_group(uint8_t* to, const uint8_t* from, size_t groups,
+                                 const Shuffle& shuffle) {
+  const Shuffle::Piece& piece = shuffle.pieces[0];
+  const auto window = simd::load_first<Kind::kWindow>(from + piece.from, piece.span);
+  const auto group = Kind::pick(window, Kind::index(piece.units));
+  const size_t to_step = shuffle.to_step;
+  for (; groups > 0; --groups, to += to_step) simd::store(to, group);
+}
+
+template <class Kind>
+POLYISA_INLINE void shuffle_groups(uint8_t* to, const uint8_t* from, size_t groups,
+                                   const Shuffle& shuffle) {
+  if constexpr (Kind::kWindow != 0) {
+    const ptrdiff_t step = shuffle.from_step;
+    if (step == 0 && shuffle.piece_count == 1) return repeat_group<Kind>(to, from, groups, shuffle);
+    // A whole window may be read only where other groups, on the same pages, reach past its end.
+    constexpr size_t kSmallestPage = 4096;
+    const auto apart = static_cast<size_t>(step < 0 ? -step : step);
+    const size_t edge = apart == 0 || apart >= kSmallestPage ? groups : (Kind::kWindow - 1) / apart + 1;
+    const size_t whole = groups > edge ? groups - edge : 0;
+    if (step > 0) shuffle_range<Kind, false>(to, from, 0, whole, shuffle);
+    const size_t first_exact = step > 0 ? whole : 0;
+    shuffle_range<Kind, true>(to, from, first_exact, first_exact + groups - whole, shuffle);
+    if (step < 0) shuffle_range<Kind, false>(to, from, groups - whole, groups, shuffle);
+  }
+}
+
+inline void shuffle(char* to, const char* from, size_t groups, const Shuffle& shuffle) {
+  auto* sink = reinterpret_cast<uint8_t*>(to);
+  const auto* source = reinterpret_cast<const uint8_t*>(from);
+  shuffle.of_words ? shuffle_groups<WordShuffle>(sink, source, groups, shuffle)
+                   : shuffle_groups<ByteShuffle>(sink, source, groups, shuffle);
+}
+
+// Only whole lines are streamed: a part of one would cost a read of the rest.
+inline void stream(char* to, const char* from, size_t bytes) {
+  constexpr size_t kLine = 64;
+  const size_t to_line = -reinterpret_cast<uintptr_t>(to) % kLine;
+  size_t done = to_line < bytes ? to_line : bytes;
+  if (done != 0) __builtin_memcpy(to, from, done);
+  for (; bytes - done >= kLine; done += kLine) {
+    simd::stream(reinterpret_cast<uint8_t*>(to + done),
+                 simd::load<kLine>(reinterpret_cast<const uint8_t*>(from + done)));
+  }
+  if (done != bytes) __builtin_memcpy(to + done, from + done, bytes - done);
+}
+
+inline void fence() { simd::finish_streaming(); }
+
+constexpr Movers kMovers = {transpose, shuffle,  stream, fence, WordShuffle::kWindow, ByteShuffle::kWindow};
+
+}  // namespace
+}  // namespace polyisa::tensor
+POLYISA_END_TARGET
+
+#endif  // POLYISA_TENSOR_MOVERS_H_
