@@ -2,20 +2,29 @@
 
 include_guard(GLOBAL)
 
-function(_polyisa_add_tensor_support name)
-  if(NOT POLYISA_HAS_TENSORS)
-    return()
-  endif()
-
+# Sets <result> to "", or to a message that says how to get the header.
+function(_polyisa_find_dlpack result)
   # The header is the same for every platform, so a cross build may take the host's.
   find_path(POLYISA_DLPACK_INCLUDE_DIR dlpack/dlpack.h
     PATHS /usr/include /usr/local/include CMAKE_FIND_ROOT_PATH_BOTH
     DOC "The folder that holds dlpack/dlpack.h")
+  set(missing "")
   if(NOT EXISTS "${POLYISA_DLPACK_INCLUDE_DIR}/dlpack/dlpack.h")
-    message(FATAL_ERROR
-      "${name} has kernels with `tensor: true`, which need dlpack/dlpack.h. Install it "
-      "(apt install libdlpack-dev, or conda install dlpack), or set POLYISA_DLPACK_INCLUDE_DIR.")
+    string(CONCAT missing "Kernels on tensors need dlpack/dlpack.h. Install the package "
+      "libdlpack-dev from apt or dlpack from conda-forge, or set POLYISA_DLPACK_INCLUDE_DIR.")
   endif()
+  set(${result} "${missing}" PARENT_SCOPE)
+endfunction()
+
+function(_polyisa_add_tensor_support name)
+  if(NOT POLYISA_HAS_TENSORS)
+    return()
+  endif()
+  _polyisa_find_dlpack(missing)
+  if(missing)
+    message(FATAL_ERROR "${name}: ${missing}")
+  endif()
+
   # A copy, since the host's other headers must stay off a cross compiler's path.
   set(folder "${POLYISA_GENERATED_DIR}/dlpack")
   configure_file("${POLYISA_DLPACK_INCLUDE_DIR}/dlpack/dlpack.h" "${folder}/dlpack/dlpack.h" COPYONLY)

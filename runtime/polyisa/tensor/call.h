@@ -91,7 +91,7 @@ __attribute__((noinline)) inline int run_strided(const Host& host, const Kernel&
     layout.operands[i].data = value;
   }
 
-  const Loops loops{function.flat, function.variants[host.selected_index(function.index)]};
+  const Loops loops{function.flat, *function.variants[host.selected_index(function.index)]};
   Copies copies;
   bool in_place = false;
   for (size_t i = 0; i < kernel.first_scalar; ++i) {

@@ -16,7 +16,7 @@ namespace {
 struct Function {
   const Type* types;  // One for each operand.
   FlatLoop* flat;
-  const Variant* variants;  // One for each of the dispatcher's choices.
+  const Variant* const* variants;  // One for each of the dispatcher's choices.
   size_t index;             // The dispatcher's number for the function.
   size_t cost;              // See useful_threads.
 };

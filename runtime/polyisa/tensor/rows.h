@@ -69,7 +69,12 @@ class Rows;
 template <class Functor, class... In, size_t... I, class... Scalars, class... Outputs>
 class Rows<Functor, List<At<In, I>...>, List<Scalars...>, List<Outputs...>> {
  public:
+  static constexpr Variant variant(const Movers& movers) { return {run, kLanes, &movers}; }
+
+ private:
   static constexpr size_t kLanes = Functor::kLanes;
+  static constexpr size_t kCount = sizeof...(In) + sizeof...(Scalars) + sizeof...(Outputs);
+  static constexpr size_t kSpareBytes = kLanes * 16 < 64 ? 64 : kLanes * 16;
 
   // Keeping a splat in a register takes a loop for each case. That pays only where loads are
   // the bottleneck, and there are few cases.
@@ -87,9 +92,6 @@ class Rows<Functor, List<At<In, I>...>, List<Scalars...>, List<Outputs...>> {
     }
   }
 
- private:
-  static constexpr size_t kCount = sizeof...(In) + sizeof...(Scalars) + sizeof...(Outputs);
-
   template <unsigned kSplats>
   POLYISA_INLINE static void loop(const Strip* first, size_t rows, size_t length) {
     if (length < kLanes) __builtin_unreachable();
@@ -105,8 +107,6 @@ class Rows<Functor, List<At<In, I>...>, List<Scalars...>, List<Outputs...>> {
       for (size_t i = 0; i < kCount; ++i) strips[i].data += strips[i].row_stride;
     } while (--rows > 0);
   }
-
-  static constexpr size_t kSpareBytes = kLanes * 16 < 64 ? 64 : kLanes * 16;
 };
 
 }  // namespace

@@ -1,0 +1,140 @@
+"""The context, the entry points on tensors, and the loops that each target adds for them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from polyisa.elements import Element, Kind
+from polyisa.expr import lowering
+from polyisa.expr.formula import Formula, Operand
+from polyisa.isa.targets import Target
+from polyisa.plan import Function, Plan
+from polyisa.render import GeneratedFile, Role, render
+from polyisa.spec.model import Kernel
+
+_DLPACK_CODES = {
+    Kind.FLOAT: "kDLFloat",
+    Kind.SIGNED: "kDLInt",
+    Kind.UNSIGNED: "kDLUInt",
+    Kind.COMPLEX: "kDLComplex",
+}
+
+_SLOW_STEPS = frozenset({"div", "rem", "sqrt", "exp", "log", "tanh"})
+_SLOW_STEP_COST = 10
+
+
+@dataclass(frozen=True)
+class _Row:
+    """One function in its kernel's table."""
+
+    symbol: str
+    suffix: str
+    index: int
+    cost: int
+    types: list[str]
+    flat_arguments: list[str]
+    variants: list[str]
+
+
+@dataclass(frozen=True)
+class _Entry:
+    symbol: str
+    operands: list[str]
+    first_scalar: int
+    first_output: int
+    rows: list[_Row]
+
+
+def _formula(function: Function) -> Formula:
+    assert function.formula is not None
+    return function.formula
+
+
+def _roles(formula: Formula) -> list[list[tuple[int, Operand]]]:
+    """The inputs, the scalars and the outputs, each with its position among them all."""
+    outputs = tuple(Operand(output.name, output.type) for output in formula.outputs)
+    operands = enumerate(formula.inputs + formula.scalars + outputs)
+    return [[next(operands) for _ in role] for role in (formula.inputs, formula.scalars, outputs)]
+
+
+def _dlpack_type(element: Element) -> str:
+    code = "kDLBfloat" if element.name == "bf16" else _DLPACK_CODES[element.kind]
+    return f"type_of({code}, {element.bits})"
+
+
+def _cost(formula: Formula) -> int:
+    """An element's time, roughly, in that of moving a byte. It decides how many threads to use."""
+    arrays = [operand.type for operand in formula.inputs] + [out.type for out in formula.outputs]
+    slow = [step.type for step in formula.steps if step.op in _SLOW_STEPS]
+    return (sum(t.bits for t in arrays) + _SLOW_STEP_COST * sum(t.bits for t in slow)) // 8
+
+
+def _variant(function: Function, target: Target) -> str:
+    return f"{function.variant(target)}_tensor"
+
+
+def _movers(plan: Plan, target: Target) -> str:
+    return f"{plan.library}_tensor_movers_on_{target.identifier}"
+
+
+def _row(plan: Plan, function: Function, index: int) -> _Row:
+    roles = _roles(_formula(function))
+    return _Row(
+        symbol=function.symbol,
+        suffix=f"_{function.element}" if function.element else "",
+        index=index,
+        cost=_cost(_formula(function)),
+        types=[_dlpack_type(operand.type) for role in roles for _, operand in role],
+        flat_arguments=[
+            f"{reader}<{operand.type.c_type(plan.library)}>(strips[{position}])"
+            for reader, role in zip(("array", "scalar", "array"), roles, strict=True)
+            for position, operand in role
+        ],
+        variants=[_variant(function, target) for target in function.targets],
+    )
+
+
+def _entry(plan: Plan, kernel: Kernel, indices: dict[str, int]) -> _Entry:
+    functions = plan.functions_of(kernel)
+    inputs, scalars, outputs = _roles(_formula(functions[0]))
+    return _Entry(
+        symbol=f"{plan.library}_{kernel.tensor_name}",
+        operands=[operand.name for _, operand in inputs + scalars + outputs],
+        first_scalar=len(inputs),
+        first_output=len(inputs) + len(scalars),
+        rows=[_row(plan, function, indices[function.name]) for function in functions],
+    )
+
+
+def includes() -> list[str]:
+    return ["polyisa/tensor/rows.h"]
+
+
+def definitions(plan: Plan, function: Function, target: Target) -> str:
+    """What follows the function's functor in a unit of variants."""
+    if target not in function.targets:
+        return ""
+    return render(
+        "tensor/variant.j2",
+        hidden=f"{plan.library.upper()}_HIDDEN",
+        symbol=_variant(function, target),
+        movers=_movers(plan, target),
+        functor=lowering.functor_name(function),
+        roles=_roles(_formula(function)),
+    )
+
+
+def files(plan: Plan) -> Iterator[GeneratedFile]:
+    if not plan.tensor_kernels:
+        return
+    indices = {function.name: index for index, function in enumerate(plan.functions)}
+    entries = [_entry(plan, kernel, indices) for kernel in plan.tensor_kernels]
+    header = render("tensor/context.h.j2", plan=plan)
+    yield GeneratedFile(f"{plan.library}_context.h", header, Role.OTHER)
+    source = render("tensor/entry_points.cc.j2", plan=plan, entries=entries)
+    yield GeneratedFile(f"{plan.library}_tensor.cc", source, Role.SUPPORT)
+
+    used = {t for function in plan.functions if function.kernel.tensor for t in function.targets}
+    for target in filter(used.__contains__, plan.targets):
+        text = render("tensor/movers.cc.j2", plan=plan, target=target, symbol=_movers(plan, target))
+        path = f"{plan.library}_tensor_movers_{target.identifier}.cc"
+        yield GeneratedFile(path, text, Role.VARIANTS, target)
