@@ -32,7 +32,8 @@ class Context {
 
   static int set_max_threads(const char* function, Context* context, int count) {
     constexpr int kMost = threads::kMaxThreads;
-    if (context == nullptr) return Message().add("%s: context is NULL", function).fail(kBadArgument);
+    if (context == nullptr)
+      return Message().add("%s: context is NULL", function).fail(kBadArgument);
     if (count < 0 || count > kMost) {
       return Message()
           .add("%s: count is %d; it must be from 1 to %d, or 0 for every CPU", function, count,

@@ -66,7 +66,8 @@ __attribute__((cold, noinline)) inline int refuse_shapes(const Kernel& kernel,
   Message message;
   message.add("%s: ", kernel.name);
   if (culprit < kernel.first_scalar) {
-    add_shapes(message.add("the shapes do not broadcast: "), kernel, tensors, 0, kernel.first_scalar);
+    add_shapes(message.add("the shapes do not broadcast: "), kernel, tensors, 0,
+               kernel.first_scalar);
     return message.fail(kBadShape);
   }
   message.add("%s has shape ", kernel.operands[culprit]);

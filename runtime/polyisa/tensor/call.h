@@ -67,8 +67,8 @@ inline bool exceeds_cache(const Host& host, const Kernel& kernel, const View* vi
   constexpr size_t kAlwaysCached = size_t{1} << 20;
   uint64_t bytes = 0;
   for (size_t i = 0; i < kernel.count; ++i) {
-    bytes += smaller(static_cast<size_t>(views[i].count) * views[i].size,
-                     views[i].end - views[i].begin);
+    bytes +=
+        smaller(static_cast<size_t>(views[i].count) * views[i].size, views[i].end - views[i].begin);
   }
   return bytes > kAlwaysCached && bytes > host.last_cache_bytes();
 }
@@ -98,7 +98,8 @@ __attribute__((noinline)) inline int run_strided(const Host& host, const Kernel&
     const Aliasing aliasing = find_aliasing(layout, views, i);
     in_place |= aliasing != Aliasing::kNone;
     if (aliasing != Aliasing::kHarmful) continue;
-    if (size_t bytes = copies.replace(layout, layout.operands[i], *loops.variant.movers, resources)) {
+    if (size_t bytes =
+            copies.replace(layout, layout.operands[i], *loops.variant.movers, resources)) {
       return Message()
           .add("%s: out of memory: %s overlaps an output, and a copy needs %zu bytes", kernel.name,
                kernel.operands[i], bytes)

@@ -17,8 +17,8 @@ struct Function {
   const Type* types;  // One for each operand.
   FlatLoop* flat;
   const Variant* const* variants;  // One for each of the dispatcher's choices.
-  size_t index;             // The dispatcher's number for the function.
-  size_t cost;              // See useful_threads.
+  size_t index;                    // The dispatcher's number for the function.
+  size_t cost;                     // See useful_threads.
 };
 
 struct Kernel {

@@ -79,8 +79,9 @@ POLYISA_INLINE void shuffle_range(uint8_t* to, const uint8_t* from, size_t first
   }
   for (size_t group = first; group < end; ++group, to += to_step, from += step) {
     for (const Shuffle::Piece* piece = pieces; piece < pieces_end; ++piece) {
-      const Bytes<kWindow> window = kExact ? simd::load_first<kWindow>(from + piece->from, piece->span)
-                                           : simd::load<kWindow>(from + piece->from);
+      const Bytes<kWindow> window = kExact
+                                        ? simd::load_first<kWindow>(from + piece->from, piece->span)
+                                        : simd::load<kWindow>(from + piece->from);
       simd::store(to + piece->to, Kind::pick(window, Kind::index(piece->units)));
     }
   }
@@ -106,7 +107,8 @@ POLYISA_INLINE void shuffle_groups(uint8_t* to, const uint8_t* from, size_t grou
     // A whole window may be read only where other groups, on the same pages, reach past its end.
     constexpr size_t kSmallestPage = 4096;
     const auto apart = static_cast<size_t>(step < 0 ? -step : step);
-    const size_t edge = apart == 0 || apart >= kSmallestPage ? groups : (Kind::kWindow - 1) / apart + 1;
+    const size_t edge =
+        apart == 0 || apart >= kSmallestPage ? groups : (Kind::kWindow - 1) / apart + 1;
     const size_t whole = groups > edge ? groups - edge : 0;
     if (step > 0) shuffle_range<Kind, false>(to, from, 0, whole, shuffle);
     const size_t first_exact = step > 0 ? whole : 0;
@@ -137,7 +139,8 @@ inline void stream(char* to, const char* from, size_t bytes) {
 
 inline void fence() { simd::finish_streaming(); }
 
-constexpr Movers kMovers = {transpose, shuffle,  stream, fence, WordShuffle::kWindow, ByteShuffle::kWindow};
+constexpr Movers kMovers = {transpose,           shuffle, stream, fence, WordShuffle::kWindow,
+                            ByteShuffle::kWindow};
 
 }  // namespace
 }  // namespace polyisa::tensor

@@ -1,4 +1,5 @@
-// Copies between elements that are spread in a regular pattern and a buffer where they are adjacent.
+// Copies between elements that are spread in a regular pattern and a buffer where they are
+// adjacent.
 
 #ifndef POLYISA_TENSOR_PATTERN_H_
 #define POLYISA_TENSOR_PATTERN_H_
@@ -70,6 +71,7 @@ inline void find_shuffle(Pattern& pattern, const Movers& movers) {
   if (window < 2 * size || item > Pattern::kMaxShuffled) return;
 
   ptrdiff_t offsets[Pattern::kMaxShuffled];
+  offsets[0] = 0;  // GCC cannot see that an item is never empty.
   size_t count = 0;
   for (size_t run = 0; run < pattern.run_count; ++run) {
     ptrdiff_t offset = pattern.runs[run];
@@ -79,7 +81,8 @@ inline void find_shuffle(Pattern& pattern, const Movers& movers) {
   if (fit_piece(shuffle.pieces[0], offsets, item, size, window) == item) {
     const size_t spare = window - shuffle.pieces[0].span;
     for (; (count + item) * size <= window && group * magnitude(pattern.step) <= spare; ++group) {
-      for (size_t i = 0; i < item; ++i, ++count) offsets[count] = offsets[count - item] + pattern.step;
+      for (size_t i = 0; i < item; ++i, ++count)
+        offsets[count] = offsets[count - item] + pattern.step;
     }
   }
 

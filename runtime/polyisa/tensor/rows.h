@@ -12,7 +12,8 @@ POLYISA_BEGIN_TARGET
 namespace polyisa::tensor {
 namespace {
 
-// An input that is an array or a splat, without a branch: a splat is one vector, read over and over.
+// An input that is an array or a splat, without a branch: a splat is one vector, read over and
+// over.
 template <class T>
 struct Either {
   const T* data;
@@ -101,9 +102,10 @@ class Rows<Functor, List<At<In, I>...>, List<Scalars...>, List<Outputs...>> {
     char memory[(sizeof...(In) + 1) * kSpareBytes];
     [[maybe_unused]] char* spare = memory + -reinterpret_cast<uintptr_t>(memory) % 64;
     do {
-      simd::map<Functor>(length, simd::tuple(Outputs::array(strips)...),
-                         At<In, I>::template input<kLanes, kSplats>(strips, spare + I * kSpareBytes)...,
-                         Scalars::value(strips)...);
+      simd::map<Functor>(
+          length, simd::tuple(Outputs::array(strips)...),
+          At<In, I>::template input<kLanes, kSplats>(strips, spare + I * kSpareBytes)...,
+          Scalars::value(strips)...);
       for (size_t i = 0; i < kCount; ++i) strips[i].data += strips[i].row_stride;
     } while (--rows > 0);
   }

@@ -30,7 +30,8 @@ struct Transposer {
   using Register = simd::Vec<uint32_t, kBytes / 4>;
 
   template <size_t kPart>
-  POLYISA_INLINE static simd::Vec<uint32_t, kPart / 4> load_parts(const char* from, ptrdiff_t apart) {
+  POLYISA_INLINE static simd::Vec<uint32_t, kPart / 4> load_parts(const char* from,
+                                                                  ptrdiff_t apart) {
     if constexpr (kPart == 16) {
       return simd::reinterpret<uint32_t>(simd::load<16>(reinterpret_cast<const uint8_t*>(from)));
     } else {
@@ -52,7 +53,8 @@ struct Transposer {
     if constexpr (kRounds == 1) {
 #pragma GCC unroll 16
       for (size_t i = 0; i < kSide; ++i) {
-        simd::store(reinterpret_cast<uint8_t*>(to + i * pitch), simd::reinterpret<uint8_t>(lines[i]));
+        simd::store(reinterpret_cast<uint8_t*>(to + i * pitch),
+                    simd::reinterpret<uint8_t>(lines[i]));
       }
     } else {
       Register zipped[kSide];

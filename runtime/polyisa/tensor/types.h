@@ -23,7 +23,8 @@ inline Type type_of(const DLTensor& tensor) {
 }
 
 constexpr DLDataType data_type(Type type) {
-  return {static_cast<uint8_t>(type), static_cast<uint8_t>(type >> 8), static_cast<uint16_t>(type >> 16)};
+  return {static_cast<uint8_t>(type), static_cast<uint8_t>(type >> 8),
+          static_cast<uint16_t>(type >> 16)};
 }
 
 constexpr size_t size_of(Type type) { return (type >> 8 & 0xff) / 8; }

@@ -77,7 +77,8 @@ __attribute__((always_inline)) inline Flaw inspect(const DLTensor& tensor, View&
   }
   if (tensor.data == nullptr) return Flaw::kNoData;
   uintptr_t first, begin, end;
-  if (__builtin_add_overflow(reinterpret_cast<uintptr_t>(tensor.data), tensor.byte_offset, &first) ||
+  if (__builtin_add_overflow(reinterpret_cast<uintptr_t>(tensor.data), tensor.byte_offset,
+                             &first) ||
       __builtin_sub_overflow(first, static_cast<uintptr_t>(below) << shift, &begin) ||
       __builtin_add_overflow(first, static_cast<uintptr_t>(above + 1) << shift, &end)) {
     return Flaw::kHuge;
@@ -135,7 +136,9 @@ __attribute__((cold, noinline)) inline int refuse(const char* function, const ch
           .add(" at byte offset %llu", static_cast<unsigned long long>(tensor->byte_offset))
           .fail(kOverflow);
     case Flaw::kNoData:
-      return add_tensor(message.add("is "), *tensor).add(", but its data is NULL").fail(kBadArgument);
+      return add_tensor(message.add("is "), *tensor)
+          .add(", but its data is NULL")
+          .fail(kBadArgument);
     case Flaw::kMisaligned:
       return add_tensor(message.add("is "), *tensor)
           .add(", but is not aligned to %zu bytes", alignment_of(type_of(*tensor)))
