@@ -69,6 +69,7 @@ function(_polyisa_compile_like objects library)
     C_VISIBILITY_PRESET hidden
     CXX_VISIBILITY_PRESET hidden
     INTERPROCEDURAL_OPTIMIZATION OFF
+    DISABLE_PRECOMPILE_HEADERS ON
     UNITY_BUILD OFF)
   cmake_language(EVAL CODE "cmake_language(DEFER CALL _polyisa_copy_late_settings ${ARGV0} ${ARGV1})")
 

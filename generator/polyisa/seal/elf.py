@@ -20,6 +20,9 @@ SECTIONS {{
 }}
 """
 
+LEFT_SHARED = "___asan_globals_registered"
+"""Clang's AddressSanitizer keeps one such flag, so that it registers a program's globals once."""
+
 
 def seal(
     copy: Copy, exports: dict[str, str], objects: list[Path], output: Path, tools: Binutils
@@ -34,9 +37,11 @@ def seal(
         if unique := [symbol.name for symbol in read_object(linked).symbols if symbol.is_unique]:
             weaken = [f"--weaken-symbol={name}" for name in unique]
             run_with_list(tools.objcopy, [*weaken, linked], beside=output)
+        kept = (*exports.values(), *copy.bounds, LEFT_SHARED)
         options = [
             *(f"--redefine-sym={old}={new}" for old, new in exports.items()),
-            *(f"--keep-global-symbol={name}" for name in (*exports.values(), *copy.bounds)),
+            *(f"--keep-global-symbol={name}" for name in kept),
+            f"--weaken-symbol={LEFT_SHARED}",
         ]
         run_with_list(tools.objcopy, [*options, linked, output], beside=output)
     finally:

@@ -58,7 +58,7 @@ def _check_sealed(copy: Copy, files: list[ObjectFile]) -> None:
     found = {s.name for file in files for s in file.symbols if not is_sealed(s.name)}
     tables = {file.sections[i].name for file in files for i in file.initialiser_tables()}
     for names, problem in (
-        (found - wanted, "is still global"),
+        (found - wanted - {elf.LEFT_SHARED}, "is still global"),
         (wanted - found, "is missing"),
         (tables, "would run on every CPU"),
     ):
