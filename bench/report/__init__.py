@@ -1,0 +1,1 @@
+"""Runs every comparison, and writes the performance page."""
