@@ -11,6 +11,32 @@ namespace {
 
 namespace detail {
 
+#if POLYISA_SIMD_X86
+// The exact products of the 32-bit integers, of type T, in the low half of each 64-bit lane.
+template <class T, class R>
+POLYISA_INLINE R multiply_low_halves(R a, R b) {
+  R r;
+#if POLYISA_HAS_SSE4_1
+  POLYISA_EITHER(kIsSigned<T>, POLYISA_X86_2, "pmuldq", "pmuludq", r, a, b);
+#else
+  POLYISA_X86_2("pmuludq", r, a, b);
+  if constexpr (kIsSigned<T>) {
+    const auto x = as<int32_t>(a);
+    const auto y = as<int32_t>(b);
+    const auto excess = as<uint32_t>((x >> 31) & y) + as<uint32_t>((y >> 31) & x);
+    r = (R)(as<uint64_t>(r) - (as<uint64_t>(excess) << 32));
+  }
+#endif
+  return r;
+}
+
+// The odd lanes of two registers of Count lanes, in turn.
+template <size_t Count>
+struct OddOfEach {
+  static constexpr int at(size_t i) { return static_cast<int>((i | 1) + i % 2 * Count); }
+};
+#endif
+
 template <bool Add, class T, size_t N>
 POLYISA_INLINE Vec<T, N> saturating(Vec<T, N> a, Vec<T, N> b) {
   static_assert(kIsInteger<T>);
@@ -95,14 +121,8 @@ POLYISA_INLINE Vec<Wider<T>, N> mul_wide(Vec<T, N> a, Vec<T, N> b) {
     const auto y = detail::widen<Wide>(b);
 #if POLYISA_SIMD_X86
     // These read only the low half of each lane, and are far quicker than a full product.
-#if POLYISA_HAS_SSE4_1
-    constexpr bool kHasPmuldq = true;
-#else
-    constexpr bool kHasPmuldq = false;
-#endif
-    if constexpr (sizeof(T) == 4 && (kHasPmuldq || !kIsSigned<T>)) {
-      POLYISA_EITHER(kIsSigned<T>, POLYISA_X86_2, "pmuldq", "pmuludq", x.raw, x.raw, y.raw);
-      return x;
+    if constexpr (sizeof(T) == 4) {
+      return {detail::multiply_low_halves<T>(x.raw, y.raw)};
     } else if constexpr (std::is_same_v<T, int16_t>) {
       POLYISA_X86_2("pmaddwd", x.raw, detail::widen<Wide>(reinterpret<uint16_t>(a)).raw, y.raw);
       return x;
@@ -122,6 +142,12 @@ POLYISA_INLINE Vec<T, N> mul_high(Vec<T, N> a, Vec<T, N> b) {
   } else if constexpr (sizeof(T) == 2) {
     POLYISA_EITHER(kIsSigned<T>, POLYISA_X86_2, "pmulhw", "pmulhuw", a.raw, a.raw, b.raw);
     return a;
+  } else if constexpr (sizeof(T) == 4) {
+    using detail::as;
+    const auto even = detail::multiply_low_halves<T>(a.raw, b.raw);
+    const auto odd =
+        detail::multiply_low_halves<T>(as<uint64_t>(a.raw) >> 32, as<uint64_t>(b.raw) >> 32);
+    return {detail::shuffle<detail::OddOfEach<sizeof(even) / 4>>(even, as<T>(odd))};
 #endif
   } else {
     return detail::resize<T>(mul_wide(a, b) >> Wider<T>{kBits<T>});

@@ -43,7 +43,8 @@
   __asm__("v" name " %2, %1, %0" : "=" POLYISA_REGISTER(r) : POLYISA_REGISTER(a), POLYISA_SOURCE(b))
 #else
 #define POLYISA_VEX ""
-#define POLYISA_X86_2(name, r, a, b) __asm__(name " %2, %0" : "=x"(r) : "0"(a), "x"(b))
+#define POLYISA_X86_2(name, r, a, b) \
+  __asm__(name " %2, %0" : "=x"(r) : "0"((__typeof__(r))(a)), "x"(b))
 #endif
 
 #define POLYISA_X86_1(name, r, a) \
