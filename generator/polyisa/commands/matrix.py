@@ -1,0 +1,49 @@
+"""Runs a build's generated tests on each CPU, and shows which targets ran."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from polyisa.isa.targets import find_target
+from polyisa.matrix import cpus
+from polyisa.matrix.build import read_build
+from polyisa.matrix.schedule import run_matrix
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("build", metavar="BUILD_DIR", type=Path, help="a CMake build folder")
+    parser.add_argument(
+        "--emulator",
+        choices=("auto", *cpus.EMULATORS),
+        default="auto",
+        help="auto takes this machine and SDE, or without SDE, QEMU and Bochs",
+    )
+    parser.add_argument("--cpus", nargs="+", default=[], metavar="CPU", help="only these CPUs")
+    parser.add_argument(
+        "--allow-unrun",
+        nargs="*",
+        metavar="NAME",
+        help="targets or functions that may run nowhere; without a name, all",
+    )
+    parser.add_argument("--library", metavar="NAME", help="only this CMake target's tests")
+    parser.add_argument("--config", metavar="NAME", help="for a build with several configurations")
+    parser.add_argument(
+        "--timeout", type=float, default=900, metavar="SECONDS", help="for one run (default: 900)"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    build = read_build(arguments.build, arguments.library, arguments.config)
+    chosen, notes = cpus.choose(build, arguments.emulator, _split(arguments.cpus))
+    allowed = ["*"] if arguments.allow_unrun == [] else _split(arguments.allow_unrun or [])
+    allowed += [target.name for name in allowed if (target := find_target(name))]
+    host = f"host ({Path(build.launcher[0]).name})" if build.launcher else "host"
+    all_results = run_matrix(build, chosen, arguments.timeout)
+    for results in all_results:
+        print("", *results.report(allowed, host), sep="\n")
+    for note in notes:
+        print(f"note: {note}")
+    return 0 if all(results.passed(allowed) for results in all_results) else 1
+
+
+def _split(words: list[str]) -> list[str]:
+    return [name for word in words for name in word.split(",") if name]

@@ -1,0 +1,123 @@
+"""The CPUs of each emulator, and the choice of those that one run uses."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from polyisa.diagnostics import UserError
+from polyisa.matrix import bochs
+from polyisa.matrix.build import Build
+from polyisa.matrix.jobs import is_qemu
+
+EMULATORS = ("sde", "qemu", "bochs")
+
+
+@dataclass(frozen=True)
+class Cpu:
+    name: str
+    emulator: str
+    """One of EMULATORS, or `host`."""
+    model: str = ""
+    """The emulator's own name for it."""
+    architecture: str = "x86_64"
+    reserve: bool = False
+    """Only runs the targets that no other emulated CPU has run."""
+
+
+HOST = Cpu("host", "host")
+# Pointer authentication with the architected cipher makes QEMU many times slower.
+_ARM_MAX = "max,pauth-impdef=on,sve-default-vector-length="
+CPUS = (
+    Cpu("core2", "sde", "mrm"),
+    Cpu("nehalem", "sde", "nhm"),
+    Cpu("sandybridge", "sde", "snb"),
+    Cpu("haswell", "sde", "hsw"),
+    Cpu("skylake-x", "sde", "skx"),
+    Cpu("cascadelake", "sde", "clx"),
+    Cpu("icelake", "sde", "icx"),
+    Cpu("alderlake", "sde", "adl"),
+    Cpu("sapphirerapids", "sde", "spr"),
+    Cpu("core2", "qemu", "core2duo"),
+    Cpu("nehalem", "qemu", "Nehalem"),
+    Cpu("sandybridge", "qemu", "SandyBridge"),
+    Cpu("haswell", "qemu", "Haswell"),
+    Cpu("skylake-x", "bochs", "corei7_skylake_x", reserve=True),
+    Cpu("icelake", "bochs", "corei7_icelake_u", reserve=True),
+    Cpu("cortex-a53", "qemu", "cortex-a53", "aarch64"),
+    Cpu("neoverse-n1", "qemu", "neoverse-n1", "aarch64"),
+    Cpu("sve128", "qemu", f"{_ARM_MAX}16", "aarch64"),
+    Cpu("sve512", "qemu", f"{_ARM_MAX}64", "aarch64"),
+)
+
+
+def command(cpu: Cpu, build: Build) -> list[str]:
+    """The words that go before a program to run it on a CPU that needs no boot."""
+    if cpu.emulator == "sde":
+        return [str(_find_sde()), f"-{cpu.model}", "--"]
+    if cpu.emulator == "qemu":
+        return [*_qemu(build), "-cpu", cpu.model]
+    return list(build.launcher)
+
+
+def choose(build: Build, emulator: str, names: Sequence[str]) -> tuple[list[Cpu], list[str]]:
+    """Returns the CPUs to run on, and a note on each emulator that would have added some."""
+    known = [cpu for cpu in CPUS if emulator in ("auto", cpu.emulator) and _suits(cpu, build)]
+    absent = {cpu.emulator: why for cpu in known if (why := _why_absent(cpu.emulator, build))}
+    if emulator != "auto" and not known:
+        raise UserError(f"{emulator} cannot run a build for {build.system} on {build.architecture}")
+    if emulator in absent:
+        raise UserError(absent[emulator])
+    if names:
+        named = dict.fromkeys(_named(name, [HOST, *known], absent) for name in names)
+        return [replace(cpu, reserve=False) for cpu in named], []
+    if emulator != "auto":
+        return [replace(cpu, reserve=False) for cpu in known], []
+    usable = [cpu for cpu in known if cpu.emulator not in absent]
+    if chips := [cpu for cpu in usable if cpu.emulator == "sde"]:
+        return [HOST, *chips], []
+    # A cross build's own launcher is QEMU again, so it would add nothing.
+    host = [] if usable and is_qemu(build.launcher) else [HOST]
+    return host + usable, [why for name, why in absent.items() if name != "sde"]
+
+
+def _named(name: str, known: list[Cpu], absent: dict[str, str]) -> Cpu:
+    matches = [cpu for cpu in known if name.lower() in (cpu.name, cpu.model.lower())]
+    if not matches:
+        valid = ", ".join(dict.fromkeys(cpu.name for cpu in known))
+        raise UserError(f"unknown CPU '{name}'. For this build and emulator there are: {valid}")
+    for cpu in matches:
+        if cpu.emulator not in absent:
+            return cpu
+    raise UserError(f"cannot run as {name}: {absent[matches[-1].emulator]}")
+
+
+def _suits(cpu: Cpu, build: Build) -> bool:
+    if cpu.architecture != build.architecture:
+        return False
+    if build.system == "Linux":
+        return cpu.emulator == "qemu" or not build.launcher
+    return cpu.emulator == "sde" and not build.launcher
+
+
+def _why_absent(emulator: str, build: Build) -> str | None:
+    if emulator == "bochs":
+        return bochs.why_absent()
+    if emulator == "sde" and not _find_sde():
+        return "Intel SDE was not found. Set SDE_PATH to its folder, or put sde on PATH."
+    if emulator == "qemu" and not shutil.which(_qemu(build)[0]):
+        return f"{_qemu(build)[0]} was not found. On Debian: apt install qemu-user"
+    return None
+
+
+def _find_sde() -> str | None:
+    place = os.environ.get("SDE_PATH")
+    if place and Path(place).is_file():
+        return place
+    return shutil.which("sde64", path=place or None) or shutil.which("sde", path=place or None)
+
+
+def _qemu(build: Build) -> Sequence[str]:
+    """A cross build's launcher knows where the target's C library is."""
+    return build.launcher if is_qemu(build.launcher) else [f"qemu-{build.architecture}"]
