@@ -1,0 +1,8 @@
+# Each folder is also a project of its own. tests/shipping builds the rest, as their users would.
+add_subdirectory(kernels)
+add_subdirectory(modules)
+
+if(TARGET polyisa::polyops)
+  add_subdirectory(c)
+  add_subdirectory(demo)
+endif()
