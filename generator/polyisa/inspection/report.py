@@ -1,0 +1,45 @@
+"""Loads a library, and calls its `<library>_report`."""
+
+import ctypes
+import json
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+
+def library_names(path: Path) -> list[str]:
+    """The prefixes of the generated libraries in a file. Stripping leaves these names."""
+    data = path.read_bytes()
+    found = re.findall(rb"\0(?:__imp_)?([A-Za-z]\w{0,200})_selected_target(?=\0)", data)
+    return sorted({name.decode() for name in found if name + b"_report\0" in data})
+
+
+def read_report(path: Path, library: str) -> dict[str, Any]:
+    """Raises OSError where this process cannot load the library."""
+    if not path.read_bytes().startswith(b"!<arch>"):
+        return _call(path, library)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        return _call(_link(path, library, Path(folder)), library)
+
+
+def _call(path: Path, library: str) -> dict[str, Any]:
+    report = getattr(ctypes.CDLL(str(path.absolute())), f"{library}_report", None)
+    if not report:
+        raise OSError(f"it does not export {library}_report")
+    report.restype = ctypes.c_char_p
+    return dict(json.loads(report()))
+
+
+def _link(archive: Path, library: str, folder: Path) -> Path:
+    shared = folder / f"lib{library}.so"
+    command = [*shlex.split(os.environ.get("CXX", "c++")), "-shared", "-pthread", "-o", str(shared)]
+    command += ["-u", f"{library}_report", str(archive.absolute())]
+    if b"\0cpuinfo_initialize\0" in archive.read_bytes():
+        command.append("-lcpuinfo")
+    if subprocess.run(command, capture_output=True, check=False).returncode:
+        raise OSError(f"{command[0]} cannot link it")
+    return shared
