@@ -1,0 +1,34 @@
+"""Turns a reducing kernel into a functor that makes its terms, and a variant that gathers them."""
+
+from polyisa.expr import lowering
+from polyisa.expr.reduction_patterns import arranged
+from polyisa.isa.targets import Target
+from polyisa.plan import Function, Plan
+from polyisa.render import render
+
+
+def definitions(plan: Plan, function: Function, target: Target) -> str:
+    formula = function.formula
+    assert formula is not None
+    fuse = function.kernel.tolerance is not None
+    reduction = arranged(formula, fuse)
+    body = lowering.lowered(reduction.operands, target, fuse).body
+    results = iter(body.results)
+    terms = [
+        f"simd::tuple({next(results)}, {next(results)})" if term.is_product else next(results)
+        for term in reduction.terms
+    ]
+    *arguments, count = lowering._arguments(function)
+    operands = len(formula.inputs) + len(formula.scalars)
+    return render(
+        "reduction.j2",
+        plan=plan,
+        function=function,
+        target=target,
+        functor=lowering.functor_name(function),
+        reduction=reduction,
+        body=body,
+        terms=terms,
+        arguments=[count, *arguments[:operands]],
+        outputs=arguments[operands:],
+    )
