@@ -7,7 +7,9 @@
 #include <polyisa/simd/divide.h>
 #include <polyisa/simd/fixed_point.h>
 #include <polyisa/simd/map.h>
+#include <polyisa/simd/math.h>
 #include <polyisa/simd/mul_add.h>
 #include <polyisa/simd/popcount.h>
+#include <polyisa/simd/reduce.h>
 
 #endif  // POLYISA_SIMD_H_

@@ -57,17 +57,17 @@ def functor_name(function: Function) -> str:
     return f"functors::{function.symbol}"
 
 
-def _arguments(function: Function) -> list[str]:
+def arguments(function: Function) -> list[str]:
     """The C arguments as the vector layer's types."""
-    arguments = []
+    spelt = []
     for parameter in function.signature.parameters:
         if parameter.type.c == parameter.type.cpp:
-            arguments.append(parameter.name)
+            spelt.append(parameter.name)
         elif parameter.extent is None:
-            arguments.append(f"polyisa::bit_cast<{parameter.cpp_type}>({parameter.name})")
+            spelt.append(f"polyisa::bit_cast<{parameter.cpp_type}>({parameter.name})")
         else:
-            arguments.append(f"reinterpret_cast<{parameter.cpp_type}>({parameter.name})")
-    return arguments
+            spelt.append(f"reinterpret_cast<{parameter.cpp_type}>({parameter.name})")
+    return spelt
 
 
 def definitions(plan: Plan, function: Function, target: Target) -> str:
@@ -77,7 +77,7 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
         from polyisa.expr import reduction  # It builds on this module.
 
         return reduction.definitions(plan, function, target)
-    *arrays, count = _arguments(function)
+    *arrays, count = arguments(function)
     operands = len(formula.inputs) + len(formula.scalars)
     return render(
         "expression.j2",

@@ -13,14 +13,14 @@ _F32 = ELEMENTS["f32"]
 _ROUNDED_IN_F32 = frozenset({"add", "sub", "mul", "div", "sqrt"})
 
 
-def _limits(element: Element) -> tuple[int, int]:
+def limits(element: Element) -> tuple[int, int]:
     if element.kind is Kind.SIGNED:
         return -(2 ** (element.bits - 1)), 2 ** (element.bits - 1) - 1
     return 0, 2**element.bits - 1
 
 
 def _holds(wide: Element, narrow: Element) -> bool:
-    (low, high), (least, most) = _limits(wide), _limits(narrow)
+    (low, high), (least, most) = limits(wide), limits(narrow)
     return wide.bits > narrow.bits and low <= least and most <= high
 
 
@@ -108,7 +108,7 @@ class _Rewriter:
 
     def _clamped(self, index: int, to: Element) -> int | None:
         """What `index` clamps to exactly the range of `to`, if it does."""
-        low, high = _limits(to)
+        low, high = limits(to)
         needed = {"min": high}
         if self.steps[index].type.kind is Kind.SIGNED:
             needed["max"] = low
@@ -134,7 +134,7 @@ class _Rewriter:
 
     def _all_from(self, narrow: Element, operands: tuple[int, ...]) -> tuple[int, ...]:
         """The operands as they were in `narrow`, or nothing unless each fits it."""
-        low, high = _limits(narrow)
+        low, high = limits(narrow)
         found = []
         for step in (self.steps[index] for index in operands):
             if step.op == "convert" and self.steps[step.operands[0]].type is narrow:

@@ -18,7 +18,7 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
         f"simd::tuple({next(results)}, {next(results)})" if term.is_product else next(results)
         for term in reduction.terms
     ]
-    *arguments, count = lowering._arguments(function)
+    *arguments, count = lowering.arguments(function)
     operands = len(formula.inputs) + len(formula.scalars)
     return render(
         "reduction.j2",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from polyisa.elements import ELEMENTS, Element, Kind
 from polyisa.expr.formula import Formula, Output, Step
+from polyisa.expr.lowering_patterns import limits
 
 _F32, _U8, _I16 = ELEMENTS["f32"], ELEMENTS["u8"], ELEMENTS["i16"]
 
@@ -33,14 +34,8 @@ class Reduction:
     widest: Element
 
 
-def _limits(element: Element) -> tuple[int, int]:
-    if element.kind is Kind.SIGNED:
-        return -(2 ** (element.bits - 1)), 2 ** (element.bits - 1) - 1
-    return 0, 2**element.bits - 1
-
-
 def _holds(element: Element, *values: float) -> bool:
-    low, high = _limits(element)
+    low, high = limits(element)
     return all(low <= value <= high for value in values)
 
 
@@ -64,7 +59,7 @@ class _Matcher:
         step = self.steps[index]
         if step.op == "convert":
             source = self.steps[step.operands[0]].type
-            if step.type.is_integer and source.is_integer and _holds(step.type, *_limits(source)):
+            if step.type.is_integer and source.is_integer and _holds(step.type, *limits(source)):
                 return self._unwidened(step.operands[0])
             if step.type is _F32 and source.is_half:
                 return step.operands[0]
@@ -91,7 +86,7 @@ class _Matcher:
         if factors[0] == factors[1] and (distance := self._distance(factors[0])) is not None:
             factors = (distance, distance)
         a, b = (self.steps[index].type for index in factors)
-        exact = _holds(product.type, *(x * y for x in _limits(a) for y in _limits(b)))
+        exact = _holds(product.type, *(x * y for x in limits(a) for y in limits(b)))
         has_instruction = a.bits == b.bits == 8 or (a is b is _I16 and result.bits <= 32)
         return factors if has_instruction and (exact or product.type is result) else ()
 

@@ -85,8 +85,9 @@ POLYISA_INLINE Vec<T, N> operator*(Vec<T, N> a, Vec<T, N> b) {
   }
   else if constexpr (sizeof(T) == 1) {
     // x86 multiplies nothing narrower than 16 bits, so the even and odd bytes take turns.
-    const auto x = detail::as<uint16_t>(a.raw);
-    const auto y = detail::as<uint16_t>(b.raw);
+    // GCC would load each operand twice if it could see where it came from.
+    const auto x = detail::as<uint16_t>(opaque(a).raw);
+    const auto y = detail::as<uint16_t>(opaque(b).raw);
     return {detail::as<T>(((x * y) & 0xff) | ((x >> 8) * (y & 0xff00)))};
 #endif
   }

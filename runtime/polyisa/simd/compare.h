@@ -122,7 +122,24 @@ POLYISA_INLINE Vec<T, N> select(Mask<C, N> condition, Vec<T, N> a, Vec<T, N> b) 
 
 template <class T, size_t N>
 POLYISA_INLINE bool any(Mask<T, N> mask) {
-  if constexpr (N * sizeof(T) > 8) {
+#if POLYISA_SIMD_X86
+  if constexpr (N * sizeof(T) == 16) {
+    return __builtin_ia32_pmovmskb128(detail::as<char>(mask.bits.raw)) != 0;
+#if POLYISA_HAS_AVX
+  } else if constexpr (N * sizeof(T) == 32 && !kIsSplit<T, N> && sizeof(T) >= 4) {
+    return __builtin_ia32_movmskps256(detail::as<float>(mask.bits.raw)) != 0;
+#endif
+#if POLYISA_HAS_AVX2
+  } else if constexpr (N * sizeof(T) == 32) {
+    return __builtin_ia32_pmovmskb256(detail::as<char>(mask.bits.raw)) != 0;
+#endif
+#if POLYISA_SIMD_AVX512
+  } else if constexpr (N * sizeof(T) == 64) {
+    return __builtin_ia32_cvtb2mask512(detail::as<char>(mask.bits.raw)) != 0;
+#endif
+  } else
+#endif
+      if constexpr (N * sizeof(T) > 8) {
     return any(Mask<T, N / 2>{lower(mask.bits) | upper(mask.bits)});
   } else {
     return lane<0>(reinterpret<UnsignedOfSize<N * sizeof(T)>>(mask.bits)) != 0;

@@ -26,7 +26,7 @@ POLYISA_INLINE Vec<float, N> from_half(Vec<f16, N> v) {
 #if POLYISA_SIMD_NEON
     __asm__("fcvtl %0.4s, %1.4h" : "=w"(r) : "w"(v.raw));
 #else
-    POLYISA_X86_1("cvtph2ps", r, v.raw);
+    POLYISA_X86_WIDEN("cvtph2ps", r, v.raw);
 #endif
     return {r};
   }
@@ -67,7 +67,11 @@ POLYISA_INLINE Vec<Half, N> to_half(Vec<float, N> v) {
 #if POLYISA_SIMD_NEON
     __asm__("fcvtn %0.4h, %1.4s" : "=w"(r) : "w"(v.raw));
 #else
-    POLYISA_X86_1("cvtps2ph $0,", r, v.raw);
+    if constexpr (N >= 8) {
+      __asm__("vcvtps2ph $0, %1, %0" : "=" POLYISA_SOURCE(r) : POLYISA_REGISTER(v.raw));
+    } else {
+      POLYISA_X86_1("cvtps2ph $0,", r, v.raw);
+    }
 #endif
     return {r};
 #else

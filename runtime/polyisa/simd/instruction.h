@@ -50,6 +50,10 @@
 #define POLYISA_X86_1(name, r, a) \
   __asm__(POLYISA_VEX name " %1, %0" : "=" POLYISA_REGISTER(r) : POLYISA_REGISTER(a))
 
+// For an instruction that widens, which from memory needs no shuffle.
+#define POLYISA_X86_WIDEN(name, r, a) \
+  __asm__(POLYISA_VEX name " %1, %0" : "=" POLYISA_REGISTER(r) : POLYISA_SOURCE(a))
+
 // Emits one of two mnemonics: `first` where the condition holds. A macro cannot expand within
 // itself, hence the twin for an EMIT that chooses again.
 #define POLYISA_EITHER(condition, EMIT, first, second, ...) \

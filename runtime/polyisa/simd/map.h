@@ -47,11 +47,16 @@ POLYISA_INLINE void put_first(Outputs outputs, size_t at, Results results, size_
   if constexpr (Outputs::kCount > 1) put_first(outputs.rest, at, results.rest, count);
 }
 
-// For n under 2 * N: two vectors that overlap, of the greatest length that fits.
+// The loops are not forced inline. Each has one caller, so they are inlined all the same, but late:
+// GCC then optimises them once rather than at each level.
+
+// For n under 2 * N: two vectors that overlap, of the greatest length that fits. The last few
+// lengths are no slower one by one, which is less to compile.
 template <class Functor, size_t N, class Outputs, class... Operands>
-POLYISA_INLINE void map_short(size_t n, Outputs outputs, Operands... operands) {
-  if constexpr (N == 1) {
-    if (n != 0) put(outputs, 0, Functor{}(fetch<1>(operands, 0)...));
+inline void map_short(size_t n, Outputs outputs, Operands... operands) {
+  if constexpr (N < 4) {
+#pragma GCC unroll 1
+    for (size_t i = 0; i < n; ++i) put(outputs, i, Functor{}(fetch<1>(operands, i)...));
   } else if (n >= N) {
     const auto head = Functor{}(fetch<N>(operands, 0)...);
     const auto tail = Functor{}(fetch<N>(operands, n - N)...);
@@ -62,15 +67,33 @@ POLYISA_INLINE void map_short(size_t n, Outputs outputs, Operands... operands) {
   }
 }
 
-// Whole vectors at both ends overlap a middle whose stores are aligned. The ends are read first
-// and written last, because an output may be an input.
+template <class Out, class Operand>
+constexpr bool kIsArrayOf = std::is_same_v<Operand, const Out*>;
+
+// The index, from 1 to N, of the first vector that is aligned. One that straddles two cache lines
+// costs double, and loads outnumber stores, so the first input decides unless it is outvoted.
+template <size_t N, class Out, class First, class Second = int, class... Rest>
+POLYISA_INLINE size_t first_aligned(Out* output, [[maybe_unused]] First first,
+                                    [[maybe_unused]] Second second = 0, Rest...) {
+  auto address = reinterpret_cast<uintptr_t>(output);
+  if constexpr (kIsArrayOf<Out, First> && kIsArrayOf<Out, Second>) {
+    const bool outvoted = (address ^ reinterpret_cast<uintptr_t>(second)) % (N * sizeof(Out)) == 0;
+    address = outvoted ? address : reinterpret_cast<uintptr_t>(first);
+  } else if constexpr (kIsArrayOf<Out, First>) {
+    address = reinterpret_cast<uintptr_t>(first);
+  }
+  return N - address / sizeof(Out) % N;
+}
+
+// Whole vectors at both ends overlap an aligned middle. The ends are read first and written last,
+// because an output may be an input.
 template <class Functor, class Outputs, class... Operands>
-POLYISA_INLINE void map_light(size_t n, Outputs outputs, Operands... operands) {
+inline void map_light(size_t n, Outputs outputs, Operands... operands) {
   constexpr size_t N = Functor::kLanes;
   if (n < N) {
     if constexpr (kHasMaskedMemory) {
       put_first(outputs, 0, Functor{}(fetch_first<N>(operands, 0, n)...), n);
-    } else if constexpr (N > 1) {
+    } else {
       map_short<Functor, N / 2>(n, outputs, operands...);
     }
     return;
@@ -78,23 +101,27 @@ POLYISA_INLINE void map_light(size_t n, Outputs outputs, Operands... operands) {
   const size_t last = n - N;
   const auto head = Functor{}(fetch<N>(operands, 0)...);
   const auto tail = Functor{}(fetch<N>(operands, last)...);
-  if (last > N) {
-    size_t i = N - reinterpret_cast<uintptr_t>(outputs.first) / sizeof(*outputs.first) % N;
-    for (; i + 3 * N < last; i += 4 * N) {
+  size_t i = N;
+  if (n > 6 * N) {
+    const size_t end = last - 3 * N;
+    i = first_aligned<N>(outputs.first, operands...);
+    do {
       put(outputs, i, Functor{}(fetch<N>(operands, i)...));
       put(outputs, i + N, Functor{}(fetch<N>(operands, i + N)...));
       put(outputs, i + 2 * N, Functor{}(fetch<N>(operands, i + 2 * N)...));
       put(outputs, i + 3 * N, Functor{}(fetch<N>(operands, i + 3 * N)...));
-    }
-    for (; i < last; i += N) put(outputs, i, Functor{}(fetch<N>(operands, i)...));
+      i += 4 * N;
+    } while (i < end);
   }
+#pragma GCC unroll 1
+  for (; i < last; i += N) put(outputs, i, Functor{}(fetch<N>(operands, i)...));
   put(outputs, 0, head);
   put(outputs, last, tail);
 }
 
 // Computes no element twice, and holds only two copies of the functor.
 template <class Functor, class Outputs, class... Operands>
-POLYISA_INLINE void map_heavy(size_t n, Outputs outputs, Operands... operands) {
+inline void map_heavy(size_t n, Outputs outputs, Operands... operands) {
   constexpr size_t N = Functor::kLanes;
   size_t i = 0;
   for (; n - i >= N; i += N) put(outputs, i, Functor{}(fetch<N>(operands, i)...));

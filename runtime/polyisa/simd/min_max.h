@@ -80,11 +80,11 @@ POLYISA_INLINE Vec<T, N> extreme(Vec<T, N> a, Vec<T, N> b) {
 #undef POLYISA_RANGE
     return {r};
 #else
-    // The two orders disagree only on zeros and NaN, and either survives an "or" of the bits.
-    const Vec<T, N> one = first_if_beyond<Max>(a, b);
-    const Vec<T, N> other = first_if_beyond<Max>(b, a);
-    if constexpr (Max) return (one | other) ^ ((one ^ other) & T{-0.0f});
-    if constexpr (!Max) return one | other;
+    // The instruction gives b on a tie or a NaN. What remains is a's NaN and the sign of a's zero.
+    a = opaque(a);
+    const Vec<T, N> r = first_if_beyond<Max>(a, b);
+    if constexpr (Max) return (r & (a | bit_cast<T>(kHighest<Signed<T>>))) | (a != a).bits;
+    if constexpr (!Max) return r | first_if_beyond<Max>(b, a);
 #endif
   }
 }

@@ -42,9 +42,10 @@ POLYISA_INLINE Vec<To, N> widen(Vec<From, N> v) {
     return {widen<To>(lower(v)), widen<To>(upper(v))};
   } else {
     typename Vec<To, N>::Register r;
-#define POLYISA_EXTEND(from_size, to_size, letters)                                               \
-  if constexpr (sizeof(From) == (from_size) && sizeof(To) == (to_size)) {                         \
-    POLYISA_EITHER(kIsSigned<From>, POLYISA_X86_1, "pmovsx" letters, "pmovzx" letters, r, v.raw); \
+#define POLYISA_EXTEND(from_size, to_size, letters)                                           \
+  if constexpr (sizeof(From) == (from_size) && sizeof(To) == (to_size)) {                     \
+    POLYISA_EITHER(kIsSigned<From>, POLYISA_X86_WIDEN, "pmovsx" letters, "pmovzx" letters, r, \
+                   v.raw);                                                                    \
   }
     POLYISA_EXTEND(1, 2, "bw")
     POLYISA_EXTEND(1, 4, "bd")
