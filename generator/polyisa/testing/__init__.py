@@ -1,0 +1,1 @@
+"""Describes a library to the checker in runtime/polyisa/testing."""

@@ -1,0 +1,150 @@
+#include <polyisa/testing/check.h>
+#include <polyisa/testing/comparison.h>
+#include <polyisa/testing/inputs.h>
+#include <polyisa/testing/number.h>
+#include <polyisa/testing/reference.h>
+#include <polyisa/testing/worker.h>
+
+#include <algorithm>
+#include <string_view>
+
+namespace polyisa::testing {
+namespace {
+
+// Extents say nothing of running time, so sizes stop growing once the baseline takes this long.
+constexpr double kSlowCallSeconds = 0.02;
+constexpr double kSlowThoroughCallSeconds = 1;
+
+Random random_for(const Function& function, uint64_t seed, uint64_t stream) {
+  for (const char letter : std::string_view(function.name)) {
+    seed = Random(seed).bits() + static_cast<unsigned char>(letter);
+  }
+  return Random(Random(seed).bits() ^ Random(stream).bits());
+}
+
+std::string describe_call(const Subject& subject, const Call& call) {
+  if (call.alias.output != kNone) {
+    return format("in place, '%s' being '%s'", subject.name(static_cast<size_t>(call.alias.output)),
+                  subject.name(static_cast<size_t>(call.alias.input)));
+  }
+  if (call.placement == Placement::kAgainstEnd) return "each ending at a guard page";
+  return call.placement == Placement::kAgainstStart ? "each starting at a guard page"
+                                                    : "misaligned";
+}
+
+// One set of arguments, tried in each placement.
+class Experiment {
+ public:
+  Experiment(const Subject& subject, Runner& baseline, Runner& variant, const Arguments& given)
+      : subject_(subject), baseline_(baseline), variant_(variant), given_(given) {}
+
+  std::string run(const Trial& trial, uint64_t seed) {
+    std::vector<Call> calls = {{Placement::kAgainstEnd, {}, seed},
+                               {Placement::kAgainstStart, {}, seed},
+                               {Placement::kMisaligned, {}, seed}};
+    if (trial.alias.output != kNone)
+      calls.push_back({calls[seed % 3].placement, trial.alias, seed});
+    for (const Call& call : calls) {
+      const std::string problem = try_call(call, trial.is_large);
+      if (!problem.empty()) return problem + "\n  arrays:    " + describe_call(subject_, call);
+    }
+    return {};
+  }
+
+  double baseline_seconds() const { return baseline_seconds_; }
+
+ private:
+  std::string try_call(const Call& call, bool timed) {
+    Arguments actual = given_;
+    if (std::string problem = variant_.run(call, actual).problem; !problem.empty()) return problem;
+
+    const Function& function = subject_.function;
+    if (!function.steps.empty() && (function.tolerance || !expectation_)) {
+      std::string problem = check_formula(subject_, given_, actual);
+      if (function.tolerance || !problem.empty()) return problem;
+    }
+    if (!expectation_) {
+      Arguments results = given_;
+      const Outcome outcome = baseline_.run({{}, {}, 0, FE_TONEAREST, timed}, results);
+      if (!outcome.problem.empty()) return "the baseline, its reference, " + outcome.problem;
+      baseline_seconds_ = outcome.seconds;
+      expectation_.emplace(subject_, std::move(results));
+    }
+    std::string problem = expectation_->compare(actual);
+    if (problem.empty() || !function.tolerance) return problem;
+    allow_for_rounding();
+    return expectation_->compare(actual);
+  }
+
+  // Random arguments can be ill-conditioned: a sum may cancel, or a matrix be nearly singular.
+  // Rounding up and down shows how far the baseline's own result can be trusted.
+  void allow_for_rounding() {
+    for (const int rounding : {FE_UPWARD, FE_DOWNWARD}) {
+      Arguments results = given_;
+      if (baseline_.run({{}, {}, 0, rounding}, results).problem.empty()) {
+        expectation_->allow_for(results);
+      }
+    }
+  }
+
+  const Subject& subject_;
+  Runner& baseline_;
+  Runner& variant_;
+  const Arguments& given_;
+  std::optional<Expectation> expectation_;
+  double baseline_seconds_ = 0;
+};
+
+Verdict run_trials(const Subject& subject, Runner& baseline, Runner& variant,
+                   const Settings& settings) {
+  const Function& function = subject.function;
+  const double slow =
+      settings.effort == Effort::kThorough ? kSlowThoroughCallSeconds : kSlowCallSeconds;
+  const auto trials = plan_trials(subject, settings.effort, random_for(function, settings.seed, 0));
+  std::string obstacle = "there is no such trial";
+  bool has_run = false;
+  size_t size_limit = SIZE_MAX;
+  for (size_t index = 0; index < trials.size(); ++index) {
+    const Trial& trial = trials[index];
+    if (index != settings.only_trial.value_or(index)) continue;
+    if (trial.size > size_limit) {
+      return {Verdict::kPassed,
+              "sizes from " + std::to_string(trial.size) + " were too slow to try"};
+    }
+    Random random = random_for(function, settings.seed, index + 1);
+    const Inputs inputs = make_inputs(subject, trial, random);
+    if (!inputs.obstacle.empty()) {
+      obstacle = inputs.obstacle;
+      continue;
+    }
+    Experiment experiment(subject, baseline, variant, inputs.arguments);
+    const std::string problem =
+        inputs.mistake.empty() ? experiment.run(trial, random.bits()) : inputs.mistake;
+    if (!problem.empty()) {
+      return {Verdict::kFailed, problem + "\n  arguments: " + subject.describe(inputs.arguments),
+              index};
+    }
+    has_run = true;
+    if (experiment.baseline_seconds() > slow) size_limit = std::min(size_limit, 2 * trial.size);
+  }
+  return has_run ? Verdict{Verdict::kPassed} : Verdict{Verdict::kNotVerified, obstacle};
+}
+
+}  // namespace
+
+Verdict check(const Function& function, const Variant& variant, const Settings& settings) {
+  const Subject subject(function);
+  if (std::string obstacle = subject.obstacle(); !obstacle.empty()) {
+    return {Verdict::kNotVerified, obstacle};
+  }
+  const Started checked = start(subject, variant);
+  if (!checked.runner) {
+    return {checked.is_failure ? Verdict::kFailed : Verdict::kSkipped, checked.reason};
+  }
+  const Started baseline = start(subject, function.variants[0]);
+  if (!baseline.runner)
+    return {Verdict::kFailed, "the baseline, its reference, " + baseline.reason};
+  return run_trials(subject, *baseline.runner, *checked.runner, settings);
+}
+
+}  // namespace polyisa::testing

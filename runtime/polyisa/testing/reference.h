@@ -1,0 +1,17 @@
+// Checks an expression kernel's results against a scalar evaluation of its formula.
+
+#ifndef POLYISA_TESTING_REFERENCE_H_
+#define POLYISA_TESTING_REFERENCE_H_
+
+#include <polyisa/testing/arguments.h>
+
+#include <string>
+
+namespace polyisa::testing {
+
+// Describes the first result that the formula does not allow, or gives nothing.
+std::string check_formula(const Subject& subject, const Arguments& given, const Arguments& actual);
+
+}  // namespace polyisa::testing
+
+#endif  // POLYISA_TESTING_REFERENCE_H_

@@ -1,0 +1,62 @@
+// The values that a float sum may take, whatever its order of summation.
+
+#ifndef POLYISA_TESTING_SUM_H_
+#define POLYISA_TESTING_SUM_H_
+
+#include <polyisa/testing/number.h>
+#include <polyisa/testing/range.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace polyisa::testing {
+
+class SumBounds {
+ public:
+  void add(double low, double high) {
+    if (std::isfinite(low) && std::isfinite(high)) {
+      low_.add(low);
+      high_.add(high);
+      magnitude_ += std::max(std::fabs(low), std::fabs(high));
+    } else if (low < high) {
+      magnitude_ = HUGE_VAL;
+    } else {
+      not_finite_ += low;
+    }
+  }
+
+  Range range(Type type) const {
+    if (std::isnan(not_finite_)) return Range::exactly(real_number(not_finite_));
+    // Whether a partial sum overflows depends on the order.
+    if (magnitude_ > largest_float(type) / 2) return Range::unknown();
+    if (not_finite_ != 0) return Range::exactly(real_number(not_finite_));
+    // For f32 this is the promised 1e-6 of the sum of the magnitudes.
+    const double error = std::ldexp(1e-6, 24 - precision_of(type)) * magnitude_;
+    return {Range::kBounded, real_number(low_.total() - error), real_number(high_.total() + error)};
+  }
+
+ private:
+  // Neumaier's compensated sum.
+  class Total {
+   public:
+    void add(double term) {
+      const double sum = sum_ + term;
+      lost_ += std::fabs(sum_) >= std::fabs(term) ? (sum_ - sum) + term : (term - sum) + sum_;
+      sum_ = sum;
+    }
+    double total() const { return sum_ + lost_; }
+
+   private:
+    double sum_ = 0;
+    double lost_ = 0;
+  };
+
+  Total low_;
+  Total high_;
+  double magnitude_ = 0;
+  double not_finite_ = 0;
+};
+
+}  // namespace polyisa::testing
+
+#endif  // POLYISA_TESTING_SUM_H_

@@ -1,0 +1,104 @@
+#include <polyisa/testing/trials.h>
+
+#include <algorithm>
+#include <array>
+
+namespace polyisa::testing {
+namespace {
+
+struct Reach {
+  size_t swept_bytes;  // Every length is tried up to this much of the narrowest array.
+  size_t rounds;       // How many times, each with other data.
+  size_t budget;
+  size_t middling;  // How many sizes are drawn at random.
+  size_t largest_expression;
+  size_t largest_code;  // Hand-written code is the likelier to change its ways with size.
+};
+
+constexpr Reach kReaches[] = {
+    {128, 1, 2048, 8, 0, 0},
+    {512, 2, 16384, 32, size_t{1} << 16, size_t{1} << 20},
+    {2048, 8, 65536, 512, size_t{1} << 24, size_t{1} << 24},
+};
+
+// One NaN hides every other mistake in a reduction, so each length also gets plain data.
+constexpr std::array kPlainStyles = {Style::kOrdinary, Style::kSmall, Style::kPositive};
+constexpr std::array kHardStyles = {Style::kEdges,   Style::kRareEdges, Style::kEdges,
+                                    Style::kAnyBits, Style::kEdges,     Style::kHighest,
+                                    Style::kEdges,   Style::kLowest,    Style::kEdges};
+constexpr std::array kLargeStyles = {Style::kOrdinary, Style::kSmall, Style::kHighest,
+                                     Style::kLowest};
+
+class Planner {
+ public:
+  Planner(const Subject& subject, Effort effort, Random random)
+      : subject_(subject), reach_(kReaches[static_cast<int>(effort)]), random_(random) {
+    for (size_t i = 0; i < subject.parameter_count(); ++i) {
+      if (subject.is_size(i)) leads_.push_back(static_cast<int>(i));
+      if (subject.is_array(i)) narrowest_ = std::min(narrowest_, subject.layouts[i].size);
+    }
+    if (leads_.empty()) leads_.push_back(kAnySizes);
+  }
+
+  std::vector<Trial> plan() {
+    for (const int lead : leads_) sweep(lead);
+    add_middling();
+    if (leads_.size() > 1) leads_.push_back(kEqualSizes);
+    if (leads_[0] != kAnySizes) add_large();
+    return std::move(trials_);
+  }
+
+ private:
+  void add(int lead, size_t size, bool hard) {
+    Trial trial{lead, size, std::max(reach_.budget, size),
+                hard ? random_.pick(kHardStyles) : random_.pick(kPlainStyles)};
+    const List<Alias>& aliases = subject_.function.aliases;
+    if (!aliases.empty() && random_.one_in(2)) trial.alias = random_.pick(aliases);
+    trials_.push_back(trial);
+  }
+
+  void sweep(int lead) {
+    const size_t longest = reach_.swept_bytes / std::max<size_t>(narrowest_, 2) + 2;
+    for (size_t size = 0; size <= longest; ++size) {
+      for (size_t round = 0; round < reach_.rounds; ++round) {
+        add(lead, size, (size + round) % 2 == 1);
+      }
+    }
+  }
+
+  void add_middling() {
+    for (size_t i = 0; i < reach_.middling; ++i) {
+      const size_t power = size_t{128} << random_.below(reach_.rounds == 1 ? 4 : 6);
+      const size_t size = i % 4 == 0 ? power + random_.below(3) - 1 : power + random_.below(power);
+      add(leads_.size() > 1 && random_.one_in(2) ? kAnySizes : random_.pick(leads_), size, i % 2);
+    }
+  }
+
+  void add_large() {
+    const bool is_expression = !subject_.function.steps.empty();
+    const size_t largest = is_expression ? reach_.largest_expression : reach_.largest_code;
+    for (size_t size = 4096; size <= largest; size *= 4) {
+      for (const int lead : leads_) {
+        for (const Style style : kLargeStyles) {
+          trials_.push_back(
+              {lead, size + 1 + random_.below(256), 4 * size + 2048, style, {}, true});
+        }
+      }
+    }
+  }
+
+  const Subject& subject_;
+  const Reach& reach_;
+  Random random_;
+  std::vector<int> leads_;
+  size_t narrowest_ = 8;
+  std::vector<Trial> trials_;
+};
+
+}  // namespace
+
+std::vector<Trial> plan_trials(const Subject& subject, Effort effort, Random random) {
+  return Planner(subject, effort, random).plan();
+}
+
+}  // namespace polyisa::testing
