@@ -1,0 +1,131 @@
+# The options that make a library the same whatever its parent project passes to the compiler.
+# The last option on a command line wins, and a source's own options come last.
+
+include_guard(GLOBAL)
+
+function(_polyisa_check_compiler)
+  set(id "${CMAKE_CXX_COMPILER_ID}")
+  if(id STREQUAL "MSVC")
+    message(FATAL_ERROR
+      "polyisa cannot build with cl.exe, which has no per-function targets. Use clang-cl "
+      "(-T ClangCL, or -DCMAKE_CXX_COMPILER=clang-cl) or MinGW-w64. Programs built with cl.exe "
+      "can call the library.")
+  elseif(NOT id MATCHES "GNU|Clang|IntelLLVM")
+    message(FATAL_ERROR "polyisa needs GCC or Clang; the C++ compiler is '${id}'.")
+  elseif((id STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+         OR (id STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14))
+    message(FATAL_ERROR "polyisa needs GCC 12, Clang 14 or later; the C++ compiler is "
+                        "${id} ${CMAKE_CXX_COMPILER_VERSION}.")
+  endif()
+endfunction()
+
+# Sets <result> to the options of each group named, in the compiler's spelling:
+#   BASELINE  the baseline's instruction set
+#   STRICT    IEEE 754 arithmetic as written
+#   RELAXED   after STRICT: may fuse and reorder, and still keeps NaN, infinities and subnormals
+#   OBJECT    optimised machine code, in sections that a linker can drop
+# Anything else is an option of GCC's and Clang's. POLYISA_GENERATED_DIR must be set.
+function(_polyisa_options result)
+  include("${POLYISA_GENERATED_DIR}/flags.cmake")
+  set(group_BASELINE ${POLYISA_BASELINE_OPTIONS})
+  set(group_STRICT -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math)
+  set(group_RELAXED -ffp-contract=fast -fassociative-math -fno-signed-zeros)
+  set(group_OBJECT -O3 -fno-lto -ffunction-sections -fdata-sections)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(APPEND group_STRICT -fno-cx-limited-range)
+    if(POLYISA_ARCHITECTURE STREQUAL "x86_64")
+      list(APPEND group_STRICT -mfpmath=sse)
+    endif()
+    if(WIN32 AND POLYISA_ARCHITECTURE STREQUAL "x86_64")
+      # GCC spills wide registers to a stack that Windows aligns to 16 bytes only (GCC bug 54412).
+      list(APPEND group_BASELINE -Wa,-muse-unaligned-vector-move)
+    endif()
+  endif()
+  # -march does not override -mcpu, but GCC warns of an -mcpu beside a module's higher -march.
+  get_directory_property(inherited COMPILE_OPTIONS)
+  if(POLYISA_ARCHITECTURE STREQUAL "aarch64" AND "${CMAKE_CXX_FLAGS};${inherited}" MATCHES "-mcpu=")
+    list(APPEND group_BASELINE -mcpu=generic)
+  endif()
+
+  set(options "")
+  foreach(item IN LISTS ARGN)
+    if(item MATCHES "^-")
+      list(APPEND options ${item})
+    else()
+      list(APPEND options ${group_${item}})
+    endif()
+  endforeach()
+  if(CMAKE_CXX_COMPILER_FRONTEND_VARIANT STREQUAL "MSVC")
+    list(TRANSFORM options PREPEND "/clang:")
+  endif()
+  set(${result} "${options}" PARENT_SCOPE)
+endfunction()
+
+# Adds options to a target's C and C++ as one word, which CMake cannot thin out as duplicates.
+function(_polyisa_target_options target)
+  _polyisa_options(options ${ARGN})
+  if(options)
+    list(JOIN options " " options)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:${options}>")
+  endif()
+endfunction()
+
+# With any fast-math option on its link line, a binary turns on flush-to-zero as it loads. Only a
+# later -O cancels -Ofast.
+function(_polyisa_link_strictly target)
+  if(NOT CMAKE_CXX_SIMULATE_ID STREQUAL "MSVC")
+    target_link_options(${target} PRIVATE "SHELL:-O3 -fno-fast-math -fno-unsafe-math-optimizations")
+  endif()
+endfunction()
+
+# For programs that must run wherever the library does, and compute as it does.
+function(_polyisa_use_baseline target)
+  _polyisa_target_options(${target} BASELINE STRICT)
+  _polyisa_link_strictly(${target})
+endfunction()
+
+function(_polyisa_set_flags name)
+  set_target_properties(${name} PROPERTIES
+    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+  # On the target for sources added later and for precompiled headers. On SOURCES too, to follow
+  # what linked targets bring, but only in this target: another may compile the same file.
+  _polyisa_target_options(${name} BASELINE)
+  _polyisa_options(baseline BASELINE)
+  set(is_ours "$<BOOL:$<TARGET_PROPERTY:POLYISA_GENERATED_DIR>>")
+  set_property(SOURCE ${arg_SOURCES} APPEND PROPERTY
+    COMPILE_OPTIONS "$<$<AND:${is_ours},$<COMPILE_LANGUAGE:C,CXX>>:${baseline}>")
+
+  _polyisa_options(support BASELINE STRICT OBJECT -fno-exceptions -funwind-tables)
+  _polyisa_options(variants BASELINE STRICT OBJECT -Wno-psabi -Werror=return-type)
+  _polyisa_options(relaxed RELAXED)
+  set_property(SOURCE ${POLYISA_SUPPORT_SOURCES} APPEND PROPERTY COMPILE_OPTIONS ${support})
+  set_property(SOURCE ${POLYISA_VARIANTS_SOURCES} APPEND PROPERTY COMPILE_OPTIONS ${variants})
+  set_property(SOURCE ${POLYISA_RELAXED_SOURCES} APPEND PROPERTY COMPILE_OPTIONS ${relaxed})
+  set_source_files_properties(${POLYISA_SUPPORT_SOURCES} ${POLYISA_VARIANTS_SOURCES} PROPERTIES
+    SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+
+  get_target_property(type ${name} TYPE)
+  if(type STREQUAL "SHARED_LIBRARY")
+    _polyisa_link_strictly(${name})
+  endif()
+  if(UNIX AND NOT APPLE AND NOT CYGWIN)
+    _polyisa_offer_cpuinfo()
+    if(type STREQUAL "SHARED_LIBRARY")
+      set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
+      target_link_options(${name} PRIVATE
+        "SHELL:-Wl,--as-needed,--gc-sections,--exclude-libs,ALL -Xlinker \"--version-script=${exports}\"")
+      set_property(TARGET ${name} APPEND PROPERTY LINK_DEPENDS "${exports}")
+    endif()
+  endif()
+endfunction()
+
+# Only cpuinfo's header is used: the library calls it where the program has it, and never links it.
+function(_polyisa_offer_cpuinfo)
+  if(CMAKE_DISABLE_FIND_PACKAGE_cpuinfo)
+    return()
+  endif()
+  # The compiler decides, since its own headers may not be the system's.
+  set_property(SOURCE "${POLYISA_GENERATED_DIR}/${POLYISA_LIBRARY}_dispatch.cc" APPEND PROPERTY
+    COMPILE_DEFINITIONS POLYISA_TRY_CPUINFO)
+endfunction()

@@ -1,0 +1,69 @@
+"""The entry points, the code that chooses among variants, and each target's macros."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from polyisa import __version__
+from polyisa.isa import spelling
+from polyisa.isa.catalog import Catalog
+from polyisa.isa.features import FEATURES, macro_of
+from polyisa.isa.targets import Target, baseline
+from polyisa.plan import Function, Plan
+from polyisa.render import GeneratedFile, Role, render
+from polyisa.spec.model import Signature
+
+
+class Entry(NamedTuple):
+    symbol: str
+    signature: Signature
+    export: bool
+    variants: list[str]
+    addresses: str
+
+
+def files(plan: Plan) -> Iterator[GeneratedFile]:
+    library = plan.library
+    lay_out = partial(render, plan=plan, library=library, macro=library.upper())
+    for target in plan.targets:
+        yield GeneratedFile(
+            f"{library}_target_{target.identifier}.h", _describe(target), Role.OTHER
+        )
+    yield GeneratedFile(f"{library}_cpu.h", lay_out("dispatch/cpu.h.j2"), Role.OTHER)
+    catalog = lay_out(
+        "dispatch/catalog.h.j2", catalog=Catalog(plan), version=__version__, width=_width
+    )
+    yield GeneratedFile(f"{library}_catalog.h", catalog, Role.OTHER)
+    yield GeneratedFile(f"{library}_dispatch.cc", lay_out("dispatch/dispatch.cc.j2"), Role.SUPPORT)
+    entry_points = lay_out("dispatch/entry_points.cc.j2", entries=list(map(_entry, plan.functions)))
+    yield GeneratedFile(f"{library}_entry_points.cc", entry_points, Role.SUPPORT)
+    options = spelling.compiler_flags(baseline(plan.architecture))
+    yield GeneratedFile(
+        "flags.cmake", render("dispatch/flags.cmake.j2", options=options), Role.OTHER
+    )
+
+
+def _describe(target: Target) -> str:
+    macros = {
+        macro_of(name): feature.name in target.features
+        for feature in FEATURES
+        for name in (feature.name, *feature.aliases)
+    }
+    return render(
+        "dispatch/target.h.j2",
+        target=target,
+        attribute=spelling.attribute(target),
+        llvm_attribute=spelling.llvm_attribute(target),
+        macros=macros,
+    )
+
+
+def _entry(function: Function) -> Entry:
+    variants = [function.variant(target) for target in function.targets]
+    addresses = ", ".join(f"POLYISA_ADDRESS({variant})" for variant in variants)
+    return Entry(function.symbol, function.signature, function.kernel.export, variants, addresses)
+
+
+def _width(strings: Iterable[str]) -> int:
+    """The size of a `char` array that holds any of them."""
+    return max(map(len, strings), default=0) + 1

@@ -1,0 +1,45 @@
+// The ground rules for code that an ifunc resolver may reach.
+//
+// A resolver runs while the loader is still relocating: before libc, thread-local storage and any
+// sanitizer's runtime exist. So this code calls nothing outside its own library, reads no table of
+// pointers, and uses no lambda, constructor or standard template, since those would lack the
+// attributes below. It copies only small structs, for which no compiler calls memcpy.
+
+#ifndef POLYISA_CPU_EARLY_H_
+#define POLYISA_CPU_EARLY_H_
+
+#include <limits.h>  // Defines __GLIBC__.
+#include <stddef.h>
+#include <stdint.h>
+
+// Not __has_attribute(ifunc) alone: Clang accepts it for musl, whose loader has no ifunc.
+#if defined(__linux__) && defined(__GLIBC__) && !defined(__UCLIBC__) && defined(__LP64__) && \
+    (defined(__x86_64__) || defined(__aarch64__))
+#define POLYISA_IFUNC_WORKS 1
+#else
+#define POLYISA_IFUNC_WORKS 0
+#endif
+
+#ifdef __clang__
+#define POLYISA_UNINSTRUMENTED                                                                    \
+  disable_sanitizer_instrumentation, no_builtin,                                                  \
+      no_sanitize("address", "hwaddress", "memory", "thread", "undefined", "integer", "coverage", \
+                  "safe-stack", "shadow-call-stack")
+#else
+#define POLYISA_UNINSTRUMENTED                                        \
+  no_sanitize_coverage, optimize("no-tree-loop-distribute-patterns"), \
+      no_sanitize("address", "thread", "undefined", "bounds-strict")
+#endif
+
+#if POLYISA_IFUNC_WORKS
+#define POLYISA_EARLY                                                                \
+  __attribute__((POLYISA_UNINSTRUMENTED, no_stack_protector, no_instrument_function, \
+                 no_profile_instrument_function))
+#else
+#define POLYISA_EARLY
+#endif
+
+// Keeps -ftrivial-auto-var-init from calling memset.
+#define POLYISA_UNINITIALIZED __attribute__((uninitialized))
+
+#endif  // POLYISA_CPU_EARLY_H_

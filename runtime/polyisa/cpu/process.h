@@ -1,0 +1,176 @@
+// The process's environment and its standard error, as each kind of dispatcher can reach them.
+
+#ifndef POLYISA_CPU_PROCESS_H_
+#define POLYISA_CPU_PROCESS_H_
+
+#include <polyisa/cpu/text.h>
+
+#if POLYISA_USES_IFUNC
+#include <elf.h>
+#include <sys/syscall.h>
+#elif defined(_WIN32)
+#include <string.h>
+#include <windows.h>
+#else
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
+#endif
+
+#if POLYISA_USES_IFUNC || !(defined(_WIN32) || defined(__APPLE__))
+extern "C" char** environ;
+#elif defined(__APPLE__)
+#include <crt_externs.h>
+#endif
+
+#if POLYISA_USES_IFUNC
+extern "C" void* __libc_stack_end;
+#endif
+
+namespace polyisa::cpu {
+namespace {
+
+// The value in a `NAME=value` entry if its name is `prefix` and then `suffix`, or else null.
+POLYISA_EARLY inline const char* value_in(const char* entry, const char* prefix,
+                                          const char* suffix) {
+  while (*prefix != '\0') {
+    if (*entry++ != *prefix++) return nullptr;
+  }
+  while (*suffix != '\0') {
+    if (*entry++ != *suffix++) return nullptr;
+  }
+  return *entry == '=' ? entry + 1 : nullptr;
+}
+
+#if POLYISA_USES_IFUNC
+
+// The address is null where a library that forgot to link with this one is relocated before it.
+template <class T>
+POLYISA_EARLY T* read_imported(T** variable) {
+  __asm__("" : "+r"(variable));
+  return variable != nullptr ? *variable : nullptr;
+}
+
+// The kernel's first words on the stack: argc, argv, the environment and the auxiliary vector.
+POLYISA_EARLY inline uintptr_t* initial_stack() {
+  // A static program's start-up code has pushed one word before it takes this address.
+  const auto address = reinterpret_cast<uintptr_t>(read_imported(&__libc_stack_end));
+  return reinterpret_cast<uintptr_t*>((address + 15) & ~uintptr_t{15});
+}
+
+POLYISA_EARLY inline char** environment_entries() {
+  if (char** current = read_imported(&environ)) return current;
+  // Under immediate binding, libc has not yet set `environ`.
+  uintptr_t* stack = initial_stack();
+  return stack != nullptr ? reinterpret_cast<char**>(stack + stack[0] + 2) : nullptr;
+}
+
+POLYISA_EARLY inline bool is_privileged() {
+  const uintptr_t* word = initial_stack();
+  if (word == nullptr) return false;
+  // Programs edit argv and the environment in place, so their ends cannot be trusted. Neither
+  // holds a word that looks like the auxiliary vector's page size, which precedes AT_SECURE.
+  while (word[0] != AT_PAGESZ || (word[1] & (word[1] - 1)) != 0 || word[1] == 0) ++word;
+  while (word[0] != AT_NULL && word[0] != AT_SECURE) word += 2;
+  return word[0] == AT_SECURE && word[1] != 0;
+}
+
+POLYISA_EARLY inline void write_error(const char* data, size_t size) {
+#ifdef __x86_64__
+  long number = SYS_write;
+  __asm__ volatile("syscall"
+                   : "+a"(number)
+                   : "D"(2), "S"(data), "d"(size)
+                   : "rcx", "r11", "memory");
+#else
+  register long descriptor __asm__("x0") = 2;
+  register const char* bytes __asm__("x1") = data;
+  register size_t count __asm__("x2") = size;
+  register long number __asm__("x8") = SYS_write;
+  __asm__ volatile("svc 0" : "+r"(descriptor) : "r"(bytes), "r"(count), "r"(number) : "memory");
+#endif
+}
+
+#elif defined(_WIN32)
+
+inline void write_error(const char* data, size_t size) {
+  DWORD written = 0;
+  WriteFile(GetStdHandle(STD_ERROR_HANDLE), data, static_cast<DWORD>(size), &written, nullptr);
+}
+
+#else
+
+POLYISA_EARLY inline char** environment_entries() {
+#ifdef __APPLE__
+  return *_NSGetEnviron();
+#else
+  return environ;
+#endif
+}
+
+POLYISA_EARLY inline bool is_privileged() {
+#ifdef __linux__
+  return getauxval(AT_SECURE) != 0;
+#else
+  return issetugid() != 0;
+#endif
+}
+
+POLYISA_EARLY inline void write_error(const char* data, size_t size) {
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, data, size);
+}
+
+#endif
+
+#ifdef _WIN32
+
+// Windows' own block: the C runtime's copy misses what other runtimes, such as .NET, have set.
+class Environment {
+ public:
+  Environment() : block_(GetEnvironmentStringsA()) {
+    // Names are case-insensitive here.
+    if (block_ == nullptr) return;
+    for (char* entry = block_; *entry != '\0'; entry += strlen(entry) + 1) {
+      for (char* c = entry; *c != '\0' && *c != '='; ++c) {
+        if (*c >= 'a' && *c <= 'z') *c = static_cast<char>(*c - 'a' + 'A');
+      }
+    }
+  }
+  Environment(const Environment&) = delete;
+  Environment& operator=(const Environment&) = delete;
+  ~Environment() {
+    if (block_ != nullptr) FreeEnvironmentStringsA(block_);
+  }
+
+  const char* find(const char* prefix, const char* suffix) const {
+    if (block_ == nullptr) return nullptr;
+    for (const char* entry = block_; *entry != '\0'; entry += strlen(entry) + 1) {
+      if (const char* value = value_in(entry, prefix, suffix)) return value;
+    }
+    return nullptr;
+  }
+
+ private:
+  char* block_;
+};
+
+#else
+
+struct Environment {
+  // Null if the variable is not set, or if the process has more rights than its user.
+  POLYISA_EARLY const char* find(const char* prefix, const char* suffix) const {
+    for (char** entry = environment_entries(); entry != nullptr && *entry != nullptr; ++entry) {
+      const char* value = value_in(*entry, prefix, suffix);
+      if (value != nullptr) return is_privileged() ? nullptr : value;
+    }
+    return nullptr;
+  }
+};
+
+#endif
+
+}  // namespace
+}  // namespace polyisa::cpu
+
+#endif  // POLYISA_CPU_PROCESS_H_

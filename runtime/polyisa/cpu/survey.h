@@ -1,0 +1,193 @@
+// Learns the CPU's name, caches and cores: from cpuinfo where the program has it, and otherwise
+// from the CPU and the OS.
+
+#ifndef POLYISA_CPU_SURVEY_H_
+#define POLYISA_CPU_SURVEY_H_
+
+#include <polyisa/cpu/cpuid.h>
+#include <polyisa/cpu/hardware.h>
+
+#include <stdio.h>
+#include <string.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <unistd.h>
+#endif
+#ifdef __APPLE__
+#include <sys/sysctl.h>
+#endif
+
+#if defined(POLYISA_TRY_CPUINFO) && __has_include(<cpuinfo.h>)
+#define POLYISA_CPUINFO_FOUND
+#include <cpuinfo.h>
+// Weak, so that neither the library nor its users ever need cpuinfo.
+#pragma weak cpuinfo_initialize
+#pragma weak cpuinfo_get_processor
+#pragma weak cpuinfo_get_cores_count
+#endif
+
+namespace polyisa::cpu {
+namespace {
+
+inline void set_name(Hardware& hardware, const char* name) {
+  name += strspn(name, " ");
+  size_t size = strlen(name);
+  if (size >= sizeof hardware.name) size = sizeof hardware.name - 1;
+  while (size != 0 && name[size - 1] == ' ') --size;
+  memcpy(hardware.name, name, size);
+  hardware.name[size] = '\0';
+}
+
+inline void set_cache(Hardware& hardware, size_t level, size_t bytes) {
+  if (level == 1) hardware.l1_bytes = bytes;
+  if (level == 2) hardware.l2_bytes = bytes;
+  if (level == 3) hardware.l3_bytes = bytes;
+}
+
+inline bool ask_cpuinfo([[maybe_unused]] Hardware& hardware) {
+#ifdef POLYISA_CPUINFO_FOUND
+  const bool is_linked = &cpuinfo_initialize != nullptr && &cpuinfo_get_processor != nullptr &&
+                         &cpuinfo_get_cores_count != nullptr;
+  const cpuinfo_processor* first =
+      is_linked && cpuinfo_initialize() ? cpuinfo_get_processor(0) : nullptr;
+  if (first == nullptr || first->cache.l1d == nullptr) return false;
+  set_name(hardware, first->package->name);
+  hardware.l1_bytes = first->cache.l1d->size;
+  if (first->cache.l2 != nullptr) hardware.l2_bytes = first->cache.l2->size;
+  if (first->cache.l3 != nullptr) hardware.l3_bytes = first->cache.l3->size;
+  hardware.cores = cpuinfo_get_cores_count();
+  return true;
+#else
+  return false;
+#endif
+}
+
+inline size_t count_processors() {
+#ifdef _WIN32
+  SYSTEM_INFO info;
+  GetSystemInfo(&info);
+  return info.dwNumberOfProcessors;
+#else
+  const long count = sysconf(_SC_NPROCESSORS_ONLN);
+  return count > 0 ? static_cast<size_t>(count) : 0;
+#endif
+}
+
+#if defined(__x86_64__)
+
+// Intel's leaf and AMD's have the same layout.
+inline void read_cache_leaf(Hardware& hardware, uint32_t leaf) {
+  constexpr uint32_t kEnd = 0, kInstructions = 2;
+  for (uint32_t index = 0; index != 8; ++index) {
+    const Cpuid cache = cpuid(leaf, index);
+    const uint32_t type = cache.eax & 31, level = cache.eax >> 5 & 7;
+    if (type == kEnd) return;
+    if (type == kInstructions) continue;
+    const size_t ways = (cache.ebx >> 22) + 1, partitions = (cache.ebx >> 12 & 1023) + 1;
+    const size_t line_bytes = (cache.ebx & 4095) + 1, sets = size_t{cache.ecx} + 1;
+    set_cache(hardware, level, ways * partitions * line_bytes * sets);
+    const size_t threads_per_core = (cache.eax >> 14 & 4095) + 1;
+    if (level == 1) hardware.cores = (hardware.cores + threads_per_core - 1) / threads_per_core;
+  }
+}
+
+inline void ask_system(Hardware& hardware) {
+  const uint32_t last_extended_leaf = cpuid(0x80000000).eax;
+  if (last_extended_leaf >= 0x80000004) {
+    const Cpuid brand[4] = {cpuid(0x80000002), cpuid(0x80000003), cpuid(0x80000004), {}};
+    set_name(hardware, reinterpret_cast<const char*>(brand));
+  }
+  if (cpuid(0).eax >= 4) read_cache_leaf(hardware, 4);
+  if (hardware.l1_bytes == 0 && last_extended_leaf >= 0x8000001d) {
+    read_cache_leaf(hardware, 0x8000001d);
+  }
+}
+
+#elif defined(__APPLE__)
+
+inline size_t sysctl_size(const char* name) {
+  uint64_t value = 0;
+  size_t size = sizeof value;
+  return sysctlbyname(name, &value, &size, nullptr, 0) == 0 ? value : 0;
+}
+
+inline void ask_system(Hardware& hardware) {
+  size_t size = sizeof hardware.name - 1;
+  sysctlbyname("machdep.cpu.brand_string", hardware.name, &size, nullptr, 0);
+  hardware.l1_bytes = sysctl_size("hw.perflevel0.l1dcachesize");
+  hardware.l2_bytes = sysctl_size("hw.perflevel0.l2cachesize");
+}
+
+#else
+
+// The number that starts one of Linux's files on a cache, or 0.
+inline size_t read_cache_file(int index, const char* name) {
+  char path[80];
+  snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/%s", index, name);
+  size_t value = 0;
+  if (FILE* file = fopen(path, "r")) {
+    for (int c = getc(file); c >= '0' && c <= '9'; c = getc(file)) {
+      value = value * 10 + static_cast<size_t>(c - '0');
+    }
+    fclose(file);
+  }
+  return value;
+}
+
+inline void ask_system(Hardware& hardware) {
+  // Downwards, so that a level's data cache comes after its instruction cache, and wins.
+  for (int index = 3; index >= 0; --index) {
+    set_cache(hardware, read_cache_file(index, "level"), read_cache_file(index, "size") * 1024);
+  }
+}
+
+#endif
+
+inline Hardware survey() {
+  Hardware hardware = {};
+  hardware.source = "cpuinfo";
+  if (!ask_cpuinfo(hardware)) {
+    hardware.source = "system";
+    hardware.cores = count_processors();
+    ask_system(hardware);
+  }
+  if (hardware.name[0] == '\0') set_name(hardware, "unknown");
+  if (hardware.l3_bytes == 0) hardware.l3_bytes = hardware.l2_bytes;
+  if (hardware.l1_bytes == 0) hardware.l1_bytes = size_t{32} << 10;
+  if (hardware.l2_bytes == 0) hardware.l2_bytes = size_t{512} << 10;
+  if (hardware.l3_bytes == 0) hardware.l3_bytes = size_t{16} << 20;
+  if (hardware.cores == 0) hardware.cores = 1;
+  return hardware;
+}
+
+// A static instance, which starts as zeros, surveys the hardware when it is first asked.
+class LazyHardware {
+ public:
+  const Hardware* get() {
+    if (__atomic_load_n(&is_ready_, __ATOMIC_ACQUIRE) == 0) fill();
+    return &hardware_;
+  }
+
+ private:
+  // Other threads wait only for the copy, never for the survey.
+  __attribute__((noinline, cold)) void fill() {
+    const Hardware found = survey();
+    if (__atomic_exchange_n(&is_claimed_, 1, __ATOMIC_RELAXED) == 0) {
+      hardware_ = found;
+      __atomic_store_n(&is_ready_, 1, __ATOMIC_RELEASE);
+    }
+    while (__atomic_load_n(&is_ready_, __ATOMIC_ACQUIRE) == 0) {
+    }
+  }
+
+  int is_claimed_;
+  int is_ready_;
+  Hardware hardware_;
+};
+
+}  // namespace
+}  // namespace polyisa::cpu
+
+#endif  // POLYISA_CPU_SURVEY_H_
