@@ -9,7 +9,7 @@ from polyisa.spec.reader import read_spec
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("spec", type=Path, metavar="SPEC")
+    parser.add_argument("spec", type=Path, metavar="SPEC", help="the YAML file")
 
 
 def run(arguments: Namespace) -> int:

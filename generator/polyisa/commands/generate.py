@@ -19,8 +19,10 @@ def _names(text: str) -> list[str]:
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("spec", type=Path, metavar="SPEC")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    parser.add_argument("spec", type=Path, metavar="SPEC", help="the YAML file")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write to"
+    )
     parser.add_argument(
         "--arch",
         choices=ARCHITECTURES,
@@ -37,7 +39,11 @@ def configure(parser: ArgumentParser) -> None:
         help="replaces that list too, and filters the lists of kernels and modules",
     )
     parser.add_argument(
-        "--dispatch", type=str.lower, choices=("auto", "ifunc", "table"), default="auto"
+        "--dispatch",
+        type=str.lower,
+        choices=("auto", "ifunc", "table"),
+        default="auto",
+        help="how calls reach a variant (default: ifunc where it works)",
     )
 
 
