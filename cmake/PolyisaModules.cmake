@@ -75,13 +75,19 @@ function(_polyisa_compile_like objects library)
 
   # GCC 12 does not vectorise at -O2. The library's own options come later, and so win.
   target_compile_options(${objects} BEFORE PRIVATE "$<$<NOT:$<CONFIG:Debug,MinSizeRel>>:-O3>")
-  set(flags ${copy_FLAGS} -fno-lto)
+  # Unlike a kernel, existing code may look at errno and the floating-point exception flags.
+  set(options BASELINE ${copy_FLAGS} -fno-lto STRICT -fmath-errno)
+  if(copy_RELAXED)
+    list(APPEND options RELAXED)
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(APPEND options -ftrapping-math)
+  endif()
   if(MINGW)
     # Templates at -O0 make more sections than plain COFF can number.
-    list(APPEND flags -Wa,-mbig-obj)
+    list(APPEND options -Wa,-mbig-obj)
   endif()
-  list(JOIN flags " " flags)
-  target_compile_options(${objects} PRIVATE "SHELL:${flags}" "-include${copy_DECLARATIONS}")
+  _polyisa_target_options(${objects} ${options})
+  target_compile_options(${objects} PRIVATE "-include${copy_DECLARATIONS}")
 endfunction()
 
 # These properties take no generator expressions, so they are read when the directory ends.
