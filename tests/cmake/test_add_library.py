@@ -79,7 +79,10 @@ def test_a_c_project_builds_with_spaces_in_its_paths(tmp_path, generator, compil
     include = f"-I{project.build_dir}/demo.polyisa/include"
     library = project.build_dir / ("libdemo.so" if call == "SHARED" else "libdemo.a")
     run("cc", include, project.source_dir / "app.c", library, "-o", tmp_path / "by_hand")
-    assert run(tmp_path / "by_hand").stdout == "12 24 36 42\n"
+    assert (
+        run(tmp_path / "by_hand", env={"LD_LIBRARY_PATH": str(project.build_dir)}).stdout
+        == "12 24 36 42\n"
+    )
 
     flags = ["-D"] if call == "SHARED" else ["-g"]
     symbols = run("nm", *flags, "--defined-only", "--format=just-symbols", library).stdout.split()
