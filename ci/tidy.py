@@ -1,7 +1,8 @@
 """Runs clang-tidy on files: tidy.py BUILD_DIR FILE...
 
 A file that the build compiles gets the build's flags. A kernel's source is checked inside the
-generated unit that holds it. Any other file must compile alone.
+generated unit that holds it, and a header inside the files that include it. Any other file must
+compile alone.
 """
 
 import json
@@ -12,10 +13,12 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 # Only these bear on what the front end sees, and GCC has others that Clang refuses.
 FRONT_END_FLAG = re.compile(r"-(I|D|U|std=|march=|mavx|mfma|mf16c|isystem|idirafter|include)")
+INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 TAKES_A_VALUE = {"-isystem", "-idirafter", "-include"}
 
 
@@ -54,22 +57,49 @@ def flags_alone(file: Path, compiled: dict[Path, list[str]]) -> list[str]:
     return [*language, f"-I{ROOT / 'runtime'}", *folders, *system]
 
 
-def tidy(file: Path, flags: list[str]) -> bool:
+def polyops_units(build: Path, compiled: dict[Path, list[str]]) -> list[Path]:
+    """Between them, these instantiate the runtime and take most of its #if branches."""
+    generated = [unit for unit in compiled if unit.parent == build / "kernels/polyops.polyisa"]
+    return [unit for unit in generated if unit.suffixes[0] in (".cc", ".baseline", ".avx512")]
+
+
+class Verdict(NamedTuple):
+    passed: bool
+    headers: set[Path]
+
+
+def tidy(file: Path, flags: list[str]) -> Verdict:
+    ours = f"^{re.escape(str(ROOT))}/(runtime|kernels|tests|bench|examples)/"
     command = ["clang-tidy-14", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(file)]
-    command += ["--", "-w", *flags]
+    command += [f"--header-filter={ours}", "--", "-w", "-H", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
+    absent = re.search(r"error: '(.*)' file not found", result.stdout)
+    if absent and file.is_relative_to(ROOT / "bench"):
+        print(f"Skipped {file.relative_to(ROOT)}: {absent[1]} is not installed.", flush=True)
+        return Verdict(True, set())
     if result.returncode:
-        print(result.stdout + result.stderr, end="", flush=True)
-    return result.returncode == 0
+        print(result.stdout + INCLUDED.sub("", result.stderr), end="", flush=True)
+    return Verdict(
+        not result.returncode, {Path(h).resolve() for h in INCLUDED.findall(result.stderr)}
+    )
 
 
 def main(build: Path, files: list[Path]) -> int:
     compiled = compiled_files(build)
     held_by = holders(build, compiled)
-    units = dict.fromkeys(held_by.get(file, file) for file in files)
+    headers = {file for file in files if file.suffix == ".h" and file not in held_by}
+    units = {held_by.get(file, file) for file in files if file not in headers}
+    if headers.issuperset(ROOT.glob("runtime/**/*.h")):
+        units.update(polyops_units(build, compiled))
+
+    def check(file: Path) -> Verdict:
+        return tidy(file, compiled.get(file) or flags_alone(file, compiled))
+
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        passed = pool.map(lambda f: tidy(f, compiled.get(f) or flags_alone(f, compiled)), units)
-        return 0 if all(list(passed)) else 1
+        verdicts = list(pool.map(check, sorted(units)))
+        unseen = headers.difference(*(verdict.headers for verdict in verdicts))
+        verdicts += pool.map(check, sorted(unseen))
+    return 0 if all(verdict.passed for verdict in verdicts) else 1
 
 
 if __name__ == "__main__":

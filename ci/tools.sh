@@ -46,13 +46,24 @@ need_python_tools() {
 need_conda() {
   local folder=$tools/$1
   shift
-  [[ ! -e $folder/complete ]] || return 0
+  [[ $(cat "$folder/installed" 2>/dev/null) != "$*"* ]] || return 0
   if ! command -v micromamba >/dev/null; then
     echo "micromamba is not on PATH, so conda-forge's $* cannot be installed." >&2
     return 1
   fi
   micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" &&
-    touch "$folder/complete"
+    echo "$*" >"$folder/installed"
+}
+
+# What the benchmarks compare with. One that is absent is left out of them.
+need_peer_headers() {
+  need_packages libbenchmark-dev libeigen3-dev libpthreadpool-dev libsleef-dev libxnnpack-dev \
+    libxsimd-dev libxsmm-dev libxxhash-dev
+  need_conda peers libhwy eigen onednn openblas "$@" || true
+}
+
+need_peers() {
+  need_peer_headers mkl-devel blis
 }
 
 # Bochs boots Debian's small cloud kernel. Unpacking it leaves this machine's own boot alone.

@@ -1,8 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(pixels LANGUAGES CXX)
 
-# Without cpuinfo, the wheel needs only the C library.
-set(CMAKE_DISABLE_FIND_PACKAGE_cpuinfo ON)
 find_package(polyisa REQUIRED)
 
 polyisa_add_library(pixels SPEC kernels.yaml SHARED)

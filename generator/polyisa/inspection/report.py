@@ -38,8 +38,6 @@ def _link(archive: Path, library: str, folder: Path) -> Path:
     shared = folder / f"lib{library}.so"
     command = [*shlex.split(os.environ.get("CXX", "c++")), "-shared", "-pthread", "-o", str(shared)]
     command += ["-u", f"{library}_report", str(archive.absolute())]
-    if b"\0cpuinfo_initialize\0" in archive.read_bytes():
-        command.append("-lcpuinfo")
     if subprocess.run(command, capture_output=True, check=False).returncode:
         raise OSError(f"{command[0]} cannot link it")
     return shared
