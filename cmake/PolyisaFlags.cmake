@@ -104,28 +104,32 @@ function(_polyisa_set_flags name)
   set_property(SOURCE ${POLYISA_RELAXED_SOURCES} APPEND PROPERTY COMPILE_OPTIONS ${relaxed})
   set_source_files_properties(${POLYISA_SUPPORT_SOURCES} ${POLYISA_VARIANTS_SOURCES} PROPERTIES
     SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+  _polyisa_set_dispatcher_flags()
 
   get_target_property(type ${name} TYPE)
   if(type STREQUAL "SHARED_LIBRARY")
     _polyisa_link_strictly(${name})
-  endif()
-  if(UNIX AND NOT APPLE AND NOT CYGWIN)
-    _polyisa_offer_cpuinfo()
-    if(type STREQUAL "SHARED_LIBRARY")
-      set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
-      target_link_options(${name} PRIVATE
-        "SHELL:-Wl,--as-needed,--gc-sections,--exclude-libs,ALL -Xlinker \"--version-script=${exports}\"")
-      set_property(TARGET ${name} APPEND PROPERTY LINK_DEPENDS "${exports}")
-    endif()
+    _polyisa_limit_exports(${name})
   endif()
 endfunction()
 
-# Only cpuinfo's header is used: the library calls it where the program has it, and never links it.
-function(_polyisa_offer_cpuinfo)
-  if(CMAKE_DISABLE_FIND_PACKAGE_cpuinfo)
-    return()
+function(_polyisa_set_dispatcher_flags)
+  set(source "${POLYISA_GENERATED_DIR}/${POLYISA_LIBRARY}_dispatch.cc")
+  _polyisa_options(runs_once -Os)
+  set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS ${runs_once})
+  # Only cpuinfo's header is used, and the compiler looks for it: the library never links cpuinfo.
+  if(NOT CMAKE_DISABLE_FIND_PACKAGE_cpuinfo)
+    set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_DEFINITIONS POLYISA_TRY_CPUINFO)
   endif()
-  # The compiler decides, since its own headers may not be the system's.
-  set_property(SOURCE "${POLYISA_GENERATED_DIR}/${POLYISA_LIBRARY}_dispatch.cc" APPEND PROPERTY
-    COMPILE_DEFINITIONS POLYISA_TRY_CPUINFO)
+endfunction()
+
+# Windows and macOS export only what is marked.
+function(_polyisa_limit_exports name)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
+    target_link_options(${name} PRIVATE
+      "LINKER:--as-needed,--gc-sections,--exclude-libs=ALL"
+      "SHELL:-Xlinker \"--version-script=${exports}\"")
+    set_property(TARGET ${name} APPEND PROPERTY LINK_DEPENDS "${exports}")
+  endif()
 endfunction()

@@ -19,7 +19,7 @@
 #include <sys/sysctl.h>
 #endif
 
-#if defined(POLYISA_TRY_CPUINFO) && __has_include(<cpuinfo.h>)
+#if defined(POLYISA_TRY_CPUINFO) && defined(__ELF__) && __has_include(<cpuinfo.h>)
 #define POLYISA_CPUINFO_FOUND
 #include <cpuinfo.h>
 // Weak, so that neither the library nor its users ever need cpuinfo.
