@@ -45,7 +45,9 @@ endfunction()
 # Sets <result> to a file that lists the objects of <target> and then the further arguments. They
 # may be more than a command line holds.
 function(_polyisa_list_objects result stem target)
-  string(JOIN "\n" lines "$<JOIN:$<TARGET_OBJECTS:${target}>,\n>" ${ARGN})
+  # CMake counts a precompiled header among the objects.
+  set(objects "$<FILTER:$<TARGET_OBJECTS:${target}>,EXCLUDE,[.][gp]ch$>")
+  string(JOIN "\n" lines "$<JOIN:${objects},\n>" ${ARGN})
   set(file "${POLYISA_GENERATED_DIR}/objects/$<CONFIG>/${stem}.txt")
   file(GENERATE OUTPUT "${file}" CONTENT "${lines}\n")
   set(${result} "${file}" PARENT_SCOPE)

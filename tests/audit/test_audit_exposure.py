@@ -1,0 +1,139 @@
+"""Code above the baseline is reached only through the dispatcher."""
+
+import pytest
+from workbench import ARM, CLANG, GCC, MINGW, Workbench
+
+from support.project import need, run
+
+TOOLCHAINS = pytest.mark.parametrize(
+    "toolchain", [GCC, CLANG, MINGW, ARM], ids=lambda t: t.compiler
+)
+
+PRELUDE = """
+    #define NOINLINE __attribute__((noinline))
+    #ifdef __aarch64__
+    #define WIDE() asm volatile(".inst 0x6e829420")
+    #else
+    #define WIDE() asm volatile("vzeroupper")
+    #endif
+"""
+
+
+def wide_target(toolchain):
+    return "dotprod" if toolchain is ARM else "avx2"
+
+
+AT_LOAD = """
+    NOINLINE static int through_calls() { WIDE(); return 1; }
+    NOINLINE static int middle() { return through_calls(); }
+    int computed = middle();
+
+    __attribute__((constructor(200))) static void constructor() { WIDE(); }
+    __attribute__((destructor)) static void finaliser() { WIDE(); }
+
+    namespace { struct Global { ~Global() { WIDE(); } } global; }
+
+    NOINLINE static int only_pointed_to() { WIDE(); return 2; }
+    int (*volatile pointer)() = computed ? only_pointed_to : nullptr;
+
+    NOINLINE static int on_first_use() { WIDE(); return 3; }
+    int variant() { static int value = on_first_use(); return value; }
+
+    NOINLINE static int after_own_check() { WIDE(); return 4; }
+    NOINLINE static int checks_the_cpu() { return pointer ? after_own_check() : 0; }
+    int checked = checks_the_cpu();
+"""
+
+
+@TOOLCHAINS
+@pytest.mark.parametrize("flags", ["-O0", "-O3 -fPIC -fno-plt -ffunction-sections"])
+def test_only_code_that_runs_at_load_or_exit_must_be_baseline(tmp_path, toolchain, flags):
+    bench = Workbench(tmp_path, toolchain, exempt=["checks_the_cpu"])
+    target = wide_target(toolchain)
+    status, messages = bench.audit(bench.compile(target, PRELUDE + AT_LOAD, *flags.split()))
+    assert status == 1
+    for function in ("through_calls()", "constructor()", "finaliser()"):
+        assert f"audit: {function} has `" in messages
+    assert "~Global() has `" in messages or "__tcf_0 has `" in messages
+    assert messages.count(f"of target {target}, and runs at load or at exit") == 4, messages
+
+
+# Each function tells which object's copy of it the linker kept.
+SHARED = """
+    inline int& calls() { static int count; return count; }
+    template <class T> NOINLINE T direct() { MARK(); ++calls(); return COPY; }
+    NOINLINE static int local() { MARK(); return COPY; }
+    NOINLINE inline int indirect() { return local(); }
+    struct Shape {
+      NOINLINE Shape() {}
+      virtual ~Shape() { MARK(); }
+      virtual int virtual_call() { MARK(); return COPY; }
+    };
+    NOINLINE static int all() {
+      Shape shape;
+      Shape* volatile pointer = &shape;
+      return 100 * direct<int>() + 10 * indirect() + pointer->virtual_call();
+    }
+"""
+VARIANT = f"""{PRELUDE}
+    #define MARK() WIDE()
+    #define COPY 2
+    {SHARED}
+    int variant() {{ return all(); }}
+"""
+APPLICATION = f"""{PRELUDE}
+    #include <stdio.h>
+    #define MARK() asm volatile("")
+    #define COPY 1
+    {SHARED}
+    int variant();
+    int main() {{
+      int own = all(), other = variant();
+      printf("%d %d %d", own, other, calls());
+    }}
+"""
+
+
+@pytest.mark.parametrize(
+    ("toolchain", "level"),
+    [(GCC, "-O0"), (GCC, "-O3"), (CLANG, "-O0"), (CLANG, "-O3"), (MINGW, "-O0"), (ARM, "-O3")],
+    ids=lambda value: getattr(value, "compiler", value),
+)
+def test_a_leak_into_shared_functions_is_sealed(tmp_path, toolchain, level):
+    launcher = {MINGW: ["wine"], ARM: ["qemu-aarch64"]}.get(toolchain, [])
+    need(*launcher)
+    bench = Workbench(tmp_path, toolchain)
+    application = bench.compile("baseline", APPLICATION, "-O0")
+    variant = bench.compile(wide_target(toolchain), VARIANT, level)
+    program = tmp_path / "program.exe"
+
+    def link_and_run(*objects):
+        run(toolchain.compiler, "-static", *objects, "-o", program)
+        return run(*launcher, program).stdout
+
+    assert link_and_run(variant, application) == "222 222 2"
+    written = variant.stat().st_mtime_ns
+    assert bench.audit(variant, application) == (0, "")
+    assert variant.stat().st_mtime_ns == written
+    # The count of calls is still one variable.
+    assert link_and_run(variant, application) == "111 222 2"
+    assert link_and_run(application, variant) == "111 222 2"
+
+    sealed = variant.read_bytes()
+    assert bench.audit(variant) == (0, "")
+    assert variant.read_bytes() == sealed
+
+
+def test_a_leak_that_cannot_be_sealed_is_an_error(tmp_path):
+    bench = Workbench(tmp_path)
+    status, messages = bench.audit(bench.compile("avx2", VARIANT), "--objcopy=false")
+    assert status == 1
+    assert "int direct<int>() has `vzeroupper` of target avx2, and the linker may give" in messages
+
+
+def test_shared_baseline_code_is_left_alone(tmp_path):
+    bench = Workbench(tmp_path)
+    variant = bench.compile("avx2", APPLICATION + "int variant() { WIDE(); return all(); }")
+    before = variant.read_bytes()
+    assert bench.audit(variant) == (0, "")
+    assert variant.read_bytes() == before

@@ -1,0 +1,58 @@
+"""How a module's floats are compiled."""
+
+from support.project import need
+
+HASWELL = ("qemu-x86_64", "-cpu", "Haswell")
+
+SPEC = """
+    library: demo
+    targets: [avx2]
+    modules:
+      exact: {sources: [arithmetic.c]}
+      loose: {sources: [arithmetic.c]}
+    kernels:
+      exact_residue: {module: exact, returns: float, args: [float x, float y]}
+      loose_residue: {module: loose, returns: float, args: [float x, float y], tolerance: 1e-3}
+      keeps_nan_and_errno: {module: loose, returns: int, args: [double x]}
+"""
+ARITHMETIC = """
+    #include <errno.h>
+    #include <math.h>
+    float exact_residue(float x, float y) { return x * x - y; }
+    float loose_residue(float x, float y) { return x * x - y; }
+    int keeps_nan_and_errno(double x) {
+      errno = 0;
+      double root = sqrt(x);
+      return root != root && errno == EDOM;
+    }
+"""
+MAIN = """
+    #include <demo.h>
+    #include <stdio.h>
+    int main(void) {
+      printf("%g %g %d", demo_exact_residue(4097, 16785408), demo_loose_residue(4097, 16785408),
+             demo_keeps_nan_and_errno(-1));
+    }
+"""
+
+
+def test_only_a_module_with_a_tolerance_is_fused_whatever_the_parent_says(project):
+    need("qemu-x86_64")
+    project.write("kernels.yaml", SPEC)
+    project.write("arithmetic.c", ARITHMETIC)
+    project.write("main.c", MAIN)
+    project.write_cmake(
+        """
+        add_library(fast INTERFACE)
+        target_compile_options(fast INTERFACE -Ofast -mfma)
+        polyisa_add_library(demo SPEC kernels.yaml)
+        target_link_libraries(demo PRIVATE fast m)
+        add_executable(app main.c)
+        target_link_libraries(app PRIVATE demo)
+        """
+    )
+    project.configure()
+    project.build()
+    # 4097 squared is one more than the nearest float.
+    assert project.run("app", launcher=HASWELL).stdout == "0 1 1"
+    assert project.run("app", launcher=("qemu-x86_64", "-cpu", "core2duo")).stdout == "0 0 1"

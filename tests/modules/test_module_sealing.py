@@ -1,0 +1,148 @@
+"""Copies never mix, and only the chosen one is constructed, under each toolchain."""
+
+import legacy_project
+import pytest
+from legacy_project import transcript
+
+from support.project import ROOT, Project, need, run
+
+CORE2 = ("qemu-x86_64", "-cpu", "core2duo")
+HASWELL = ("qemu-x86_64", "-cpu", "Haswell")
+CLANG = ("-DCMAKE_C_COMPILER=clang-19", "-DCMAKE_CXX_COMPILER=clang++-19")
+
+LIBRARY_FIRST = """
+    file(WRITE "${CMAKE_BINARY_DIR}/empty.cc" "")
+    add_library(late STATIC $<TARGET_OBJECTS:main>)
+    add_executable(library_first "${CMAKE_BINARY_DIR}/empty.cc")
+    target_link_libraries(library_first PRIVATE
+      -Wl,--gc-sections,--whole-archive demo late -Wl,--no-whole-archive)
+"""
+
+
+def check_x86(project, *programs):
+    for program in programs:
+        assert project.run(program, launcher=CORE2).stdout == transcript(1)
+        assert project.run(program, launcher=HASWELL).stdout == transcript(2)
+
+
+@pytest.mark.parametrize("compiler", [(), CLANG], ids=["gcc", "clang"])
+def test_a_static_debug_library_in_either_link_order(tmp_path, compiler):
+    need("qemu-x86_64", *(option.partition("=")[2] for option in compiler))
+    project = Project(tmp_path / "with spaces, é")
+    legacy_project.write(project, "STATIC", LIBRARY_FIRST)
+    project.configure("-DCMAKE_BUILD_TYPE=Debug", *compiler)
+    project.build()
+    check_x86(project, "app", "library_first")
+    assert "no work to do" in project.build().output
+
+    # A cap on one function moves the whole module.
+    capped = project.run("app", launcher=HASWELL, env={"DEMO_MAX_TARGET": "inspect=baseline"})
+    assert capped.stdout == transcript(1)
+
+    app = project.build_dir / "app"
+    symbols = [line.split() for line in run("nm", app).stdout.splitlines()]
+    addresses = [words[0] for words in symbols if words[-1] == "demo_inspect_in_legacy"]
+    assert len(addresses) == 2
+    assert run("addr2line", "-se", app, *addresses).stdout.split() == ["second.cc:5"] * 2
+
+
+LOADER = r"""
+    #include <dlfcn.h>
+    #include <stdio.h>
+    int main(int count, char** words) {
+      for (int i = 0; i < 2; ++i) {
+        void* library = dlopen(words[count - 1], RTLD_NOW);
+        printf("open %d ", ((int (*)(void))dlsym(library, "demo_copy_id"))());
+        dlclose(library);
+        puts("closed");
+      }
+    }
+"""
+
+
+@pytest.mark.parametrize(
+    ("dispatch", "compiler"),
+    [("table", ()), pytest.param("ifunc", CLANG, marks=pytest.mark.slow)],
+    ids=["gcc-table", "clang-ifunc"],
+)
+def test_a_shared_library_under_a_parent_with_lto_and_its_own_march(project, dispatch, compiler):
+    need("qemu-x86_64", *(option.partition("=")[2] for option in compiler))
+    project.write("loader.c", LOADER)
+    rest = """
+    target_compile_options(demo PRIVATE -march=haswell -mavx2 -ffast-math)
+    add_executable(loader loader.c)
+    target_link_libraries(loader PRIVATE ${CMAKE_DL_LIBS})
+    """
+    legacy_project.write(project, f"SHARED DISPATCH {dispatch}", rest)
+    lto = "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON"
+    linker = ["-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld"] if compiler else []
+    project.configure("-DCMAKE_BUILD_TYPE=Release", lto, *linker, *compiler)
+    project.build()
+    check_x86(project, "app")
+
+    library = project.build_dir / "libdemo.so"
+    cycle = "+first2 +c2 +global2 open 2 -global2 -first2 -c2 -last2 closed\n"
+    assert project.run("loader", library, launcher=HASWELL).stdout == cycle * 2
+    exported = run("nm", "-D", "--defined-only", "-j", library).stdout.split()
+    functions = "copy_id c_copy_id inspect fail selected_target variant has_feature report"
+    assert set(exported) == {f"demo_{name}" for name in functions.split()}
+
+
+@pytest.mark.parametrize(
+    "generator", ["Unix Makefiles", pytest.param("Ninja Multi-Config", marks=pytest.mark.slow)]
+)
+def test_an_edit_reaches_every_copy(project, generator):
+    need("qemu-x86_64")
+    legacy_project.write(project, "STATIC")
+    project.configure("-DCMAKE_UNITY_BUILD=ON", generator=generator)
+    project.build("--config", "Release")
+    app = "Release/app" if "Multi" in generator else "app"
+    check_x86(project, app)
+
+    project.write("second.cc", legacy_project.SECOND_CC.replace("local", "edited"))
+    project.build("--config", "Release")
+    for copy, cpu in ((1, CORE2), (2, HASWELL)):
+        assert project.run(app, launcher=cpu).stdout == transcript(copy).replace("local", "edited")
+
+
+@pytest.mark.parametrize(
+    "compiler", [pytest.param((), marks=pytest.mark.slow), CLANG], ids=["gcc", "clang"]
+)
+def test_address_sanitizer(project, compiler):
+    need(*(option.partition("=")[2] for option in compiler))
+    legacy_project.write(project, "STATIC")
+    flags = [f"-DCMAKE_{language}_FLAGS=-fsanitize=address" for language in ("C", "CXX")]
+    project.configure("-DCMAKE_BUILD_TYPE=Debug", *flags, *compiler)
+    project.build()
+    assert project.run("app", env={"DEMO_MAX_TARGET": "baseline"}).stdout == transcript(1)
+
+
+def test_aarch64(project):
+    need("aarch64-linux-gnu-g++", "qemu-aarch64")
+    legacy_project.write(project, "STATIC")
+    toolchain = ROOT / "cmake/toolchains/aarch64-linux-gnu.cmake"
+    project.configure("--toolchain", toolchain, "-DCMAKE_BUILD_TYPE=Debug")
+    project.build()
+    for copy, cpu in ((1, "cortex-a53"), (2, "max")):
+        launcher = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", cpu)
+        assert project.run("app", launcher=launcher).stdout == transcript(copy)
+
+
+@pytest.mark.parametrize(
+    ("kind", "build_type"), [("STATIC", "Debug"), ("SHARED", "Release")], ids=["static", "dll"]
+)
+def test_mingw(project, kind, build_type):
+    need("x86_64-w64-mingw32-g++", "wine")
+    programs = ["app.exe", "library_first.exe"] if kind == "STATIC" else ["app.exe"]
+    legacy_project.write(project, kind, LIBRARY_FIRST if kind == "STATIC" else "")
+    toolchain = ROOT / "cmake/toolchains/x86_64-w64-mingw32.cmake"
+    static_runtime = "-DCMAKE_SHARED_LINKER_FLAGS=-static"
+    project.configure("--toolchain", toolchain, static_runtime, f"-DCMAKE_BUILD_TYPE={build_type}")
+    assert "warning" not in project.build().output
+    for program in programs:
+        for copy, cap in ((1, "baseline"), (2, "avx2")):
+            result = project.run(program, launcher=["wine"], env={"DEMO_MAX_TARGET": cap})
+            # MinGW's runtime may call `destructor` functions before those of C++ objects.
+            functions = f"-c{copy} -last{copy} "
+            assert result.stdout.count(functions) == 1
+            assert result.stdout.replace(functions, "") + functions == transcript(copy)
