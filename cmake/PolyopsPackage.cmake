@@ -44,6 +44,11 @@ dlpack/dlpack.h is copyright 2017 the DLPack contributors, under the same licenc
 ]])
 install(FILES LICENSE "${staging}/NOTICE"
   DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/polyops" COMPONENT polyops)
+if(MINGW)
+  # Parts of MinGW's runtime are inside the DLL. This is where Debian keeps their notices.
+  install(FILES /usr/share/doc/mingw-w64-common/copyright RENAME LICENSE.mingw-w64 OPTIONAL
+    DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/polyops" COMPONENT polyops)
+endif()
 
 string(TOLOWER "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" platform)
 string(REPLACE amd64 x86_64 platform "${platform}")

@@ -49,7 +49,7 @@ def unpack(archive, tmp_path):
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_contents_and_checksum(archive, unpack, platform):
     folder, file = unpack(platform), archive(platform)
-    library = {"bin/polyops.dll", "lib/libpolyops.dll.a"}
+    library = {"bin/polyops.dll", "lib/libpolyops.dll.a", "share/doc/polyops/LICENSE.mingw-w64"}
     if platform.startswith("linux"):
         library = {f"lib/libpolyops.so{version}" for version in ("", ".0", f".{__version__}")}
     assert {str(p.relative_to(folder)) for p in folder.rglob("*") if p.is_file()} == library | {
@@ -141,10 +141,7 @@ def test_the_dll_needs_only_windows(unpack, tmp_path):
     need("wine")
     folder = unpack("windows-x86_64")
     headers = run("x86_64-w64-mingw32-objdump", "-p", folder / "bin/polyops.dll").stdout
-    assert set(re.findall(r"DLL Name: (\S+)", headers.lower(), re.I)) <= {
-        "kernel32.dll",
-        "msvcrt.dll",
-    }
+    assert set(re.findall(r"DLL Name: (\S+)", headers)) == {"KERNEL32.dll", "msvcrt.dll"}
     exports = re.findall(r"^\t\[ *\d+\] (\w+)$", headers, re.MULTILINE)
     assert "polyops_matmul" in exports
     assert [name for name in exports if not name.startswith("polyops_")] == []
@@ -159,8 +156,9 @@ def test_the_dll_needs_only_windows(unpack, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("platform", PLATFORMS)
-def test_another_checkout_gives_the_same_bytes(archive, copy_checkout, tmp_path, platform):
-    first = archive(platform)
+def test_another_checkout_gives_the_same_bytes(unpack, copy_checkout, tmp_path, platform):
+    first = unpack(platform)
     checkout = copy_checkout(tmp_path / "elsewhere")
     (checkout / "build-tools").symlink_to(ROOT / "build-tools")
-    assert release(checkout, platform, tmp_path).read_bytes() == first.read_bytes()
+    shutil.unpack_archive(release(checkout, platform, checkout / "dist"), checkout)
+    run("diff", "--recursive", first, checkout / first.name)
