@@ -13,7 +13,9 @@ from polyisa.isa.targets import Target
 from polyisa.plan import Function, Plan
 from polyisa.render import render
 
-_MATH = frozenset({"fma", "exp", "log", "tanh"})
+
+_PARTS = {"div": "divide", "rem": "divide", "popcount": "popcount"}
+_PARTS |= dict.fromkeys(("fma", "exp", "log", "tanh"), "math")
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,18 @@ def lowered(formula: Formula, target: Target, fuse: bool) -> Lowered:
 
 
 def includes(functions: Iterable[Function]) -> list[str]:
-    headers = {"polyisa/simd.h"}
-    for formula in (function.formula for function in functions if function.formula):
-        if formula.reduces:
-            headers.add("polyisa/simd/reduce.h")
-        if any(step.op in _MATH for step in formula.steps):
-            headers.add("polyisa/simd/math.h")
-    return sorted(headers)
+    """Only the parts of the vector layer that are needed, which keeps units quick to compile."""
+    parts = {"convert"}
+    for function in functions:
+        formula = function.formula
+        assert formula is not None
+        parts.add("reduce" if formula.reduces else "streaming")
+        if function.kernel.tolerance:
+            parts.add("mul_add")
+        if any(step.type.is_integer for step in formula.steps):
+            parts.add("fixed_point")
+        parts.update(_PARTS[step.op] for step in formula.steps if step.op in _PARTS)
+    return [f"polyisa/simd/{part}.h" for part in sorted(parts)]
 
 
 def functor_name(function: Function) -> str:
@@ -79,14 +86,18 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
         return reduction.definitions(plan, function, target)
     *arrays, count = arguments(function)
     operands = len(formula.inputs) + len(formula.scalars)
+    form = lowered(formula, target, function.kernel.tolerance is not None)
     return render(
         "expression.j2",
         plan=plan,
         function=function,
         target=target,
         functor=functor_name(function),
-        lowered=lowered(formula, target, function.kernel.tolerance is not None),
+        lowered=form,
+        # Arm's cores see for themselves when to stream.
+        streams=target.architecture == "x86_64" and not form.is_heavy,
+        mapped=", ".join(
+            [count, f"simd::tuple({', '.join(arrays[operands:])})", *arrays[:operands]]
+        ),
         count=count,
-        operands=arrays[:operands],
-        outputs=arrays[operands:],
     )

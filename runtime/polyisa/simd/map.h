@@ -102,19 +102,17 @@ inline void map_light(size_t n, Outputs outputs, Operands... operands) {
   const auto head = Functor{}(fetch<N>(operands, 0)...);
   const auto tail = Functor{}(fetch<N>(operands, last)...);
   size_t i = N;
-  if (n > 6 * N) {
-    const size_t end = last - 3 * N;
-    i = first_aligned<N>(outputs.first, operands...);
+  if (n > 3 * N) {
+    // Aligning may add a vector, which only a longer array wins back.
+    if (n > 6 * N) i = first_aligned<N>(outputs.first, operands...);
+    const size_t end = last - N;
     do {
       put(outputs, i, Functor{}(fetch<N>(operands, i)...));
       put(outputs, i + N, Functor{}(fetch<N>(operands, i + N)...));
-      put(outputs, i + 2 * N, Functor{}(fetch<N>(operands, i + 2 * N)...));
-      put(outputs, i + 3 * N, Functor{}(fetch<N>(operands, i + 3 * N)...));
-      i += 4 * N;
+      i += 2 * N;
     } while (i < end);
   }
-#pragma GCC unroll 1
-  for (; i < last; i += N) put(outputs, i, Functor{}(fetch<N>(operands, i)...));
+  if (i < last) put(outputs, i, Functor{}(fetch<N>(operands, i)...));
   put(outputs, 0, head);
   put(outputs, last, tail);
 }

@@ -146,12 +146,6 @@ POLYISA_INLINE void store_first(T* to, Vec<T, N> v, size_t count) {
 #endif
 }
 
-#if POLYISA_SIMD_X86
-constexpr bool kHasStreaming = true;
-#else
-constexpr bool kHasStreaming = false;  // Arm's cores see for themselves when to stream.
-#endif
-
 // A store that passes the caches by, where the CPU has one. `to` is aligned to the vector's size
 // or the register's, whichever is less. Call finish_streaming() after the last.
 template <class T, size_t N>
@@ -172,7 +166,7 @@ POLYISA_INLINE void stream(T* to, Vec<T, N> v) {
 
 POLYISA_INLINE void finish_streaming() {
 #if POLYISA_SIMD_X86
-  __builtin_ia32_sfence();
+  __asm__ volatile("sfence" ::: "memory");
 #endif
 }
 

@@ -1,14 +1,13 @@
-// Maps arrays that are too long for the caches.
+// Maps arrays that the last cache cannot hold.
 //
-// An ordinary store reads its cache line before it writes it. Here a kernel writes short runs to a
-// buffer, from which they are streamed out. So kernels need no second loop, and all those with one
-// signature share this one. Of a kernel's arguments, pointers to const are inputs, other pointers
-// are outputs, and the rest are scalars.
+// An ordinary store reads its cache line before it writes it, which wastes a quarter or more of the
+// memory's bandwidth. A streaming store does not, but is far slower on what would stay in a cache.
+// This is all kept out of the kernel itself, where it would cost every call a stack frame.
 
 #ifndef POLYISA_SIMD_STREAMING_H_
 #define POLYISA_SIMD_STREAMING_H_
 
-#include <polyisa/simd/memory.h>
+#include <polyisa/simd/map.h>
 
 POLYISA_BEGIN_TARGET
 namespace polyisa::simd {
@@ -16,103 +15,87 @@ namespace {
 
 namespace detail {
 
-template <class Argument>
-constexpr size_t kItemBytes = std::is_pointer_v<Argument> ? sizeof(std::remove_pointer_t<Argument>)
-                                                          : 0;
-
-template <class Argument>
-constexpr bool kIsOutput =
-    std::is_pointer_v<Argument> && !std::is_const_v<std::remove_pointer_t<Argument>>;
-
-// So many elements fit in any last cache, and need not ask how large it is.
-template <class... Arguments>
-constexpr size_t kCachedLength = (size_t{2} << 20) / (kItemBytes<Arguments> + ...) / 64 * 64;
-
+// Shorter arrays are taken to be cached.
+constexpr size_t kLong = size_t{1} << 16;
 constexpr size_t kLineBytes = 64;
 
+// One of a kernel's C arguments. A scalar has no size.
+struct Array {
+  uintptr_t address;
+  size_t item_bytes;
+  bool is_output;
+};
+
 template <class Argument>
-POLYISA_INLINE Argument advanced(Argument argument, size_t count) {
+POLYISA_INLINE Array array_of([[maybe_unused]] Argument argument) {
+  if constexpr (std::is_pointer_v<Argument>) {
+    return {reinterpret_cast<uintptr_t>(argument), sizeof(*argument),
+            !std::is_const_v<std::remove_pointer_t<Argument>>};
+  } else {
+    return {};
+  }
+}
+
+template <class Argument>
+POLYISA_INLINE Argument advanced(Argument argument, [[maybe_unused]] size_t count) {
   if constexpr (std::is_pointer_v<Argument>) argument += count;
   return argument;
 }
 
-template <class Argument>
-POLYISA_INLINE uintptr_t address([[maybe_unused]] Argument argument) {
-  if constexpr (std::is_pointer_v<Argument>) return reinterpret_cast<uintptr_t>(argument);
-  return 0;
-}
-
-// The output's line has been read already, so streaming it would save nothing.
-template <class Argument, class... All>
-POLYISA_INLINE bool is_in_place(Argument argument, All... all) {
-  return kIsOutput<Argument> && ((address(argument) == address(all)) + ...) > 1;
-}
-
-template <class Argument>
-POLYISA_INLINE Argument redirected(Argument argument, size_t at, [[maybe_unused]] float* buffer) {
-  if constexpr (kIsOutput<Argument>) return reinterpret_cast<Argument>(buffer);
-  return advanced(argument, at);
-}
-
-template <size_t Count, class Argument>
-POLYISA_INLINE void flush([[maybe_unused]] Argument output, [[maybe_unused]] const float* buffer) {
-  if constexpr (kIsOutput<Argument>) {
-    constexpr size_t N = kLanes<float>;
-    auto* to = reinterpret_cast<float*>(output);
-    const bool is_aligned = address(to) % kRegisterBytes<float> == 0;
-#pragma GCC unroll 1
-    for (size_t i = 0; i < Count * kItemBytes<Argument> / sizeof(float); i += N) {
-      is_aligned ? stream(to + i, load<N>(buffer + i)) : store(to + i, load<N>(buffer + i));
+// The first element to stream, or n for none. The last array is an output.
+__attribute__((noinline, cold)) inline size_t first_streamed(size_t n, const Array* arrays,
+                                                             size_t count, size_t cache_bytes) {
+  const Array& last = arrays[count - 1];
+  const size_t first = -last.address % kLineBytes / last.item_bytes;
+  size_t bytes = 0;
+  for (size_t i = 0; i < count; ++i) {
+    bytes += n * arrays[i].item_bytes;
+    if (!arrays[i].is_output) continue;
+    if ((arrays[i].address + first * arrays[i].item_bytes) % kLineBytes != 0) return n;
+    for (size_t j = 0; j < i; ++j) {
+      if (arrays[j].address == arrays[i].address) return n;  // Its lines are read in any case.
     }
   }
+  return bytes > cache_bytes ? first : n;
 }
 
-template <class Kernel, size_t... I, class... Arguments>
-POLYISA_INLINE void map_streamed(Kernel kernel, size_t n, std::index_sequence<I...>,
-                                 Arguments... arguments) {
-  constexpr size_t kOutputBytes = ((kIsOutput<Arguments> * kItemBytes<Arguments>)+...);
-  // Much longer runs would leave the memory idle, for reading or for writing, between turns.
-  constexpr size_t kRun = kLineBytes * (kOutputBytes < 8 ? 8 / kOutputBytes : 1);
-  float memory[(kRun * kOutputBytes + kLineBytes) / sizeof(float)];
-  float* next = memory + -address(memory) % kLineBytes / sizeof(float);  // MinGW cannot align it.
-  float* buffers[sizeof...(I)];
-  ((buffers[I] = next, next += kIsOutput<Arguments> * kRun * kItemBytes<Arguments> / sizeof(float)),
-   ...);
-
-  size_t at = 0;
-  ((at = kIsOutput<Arguments>
-             ? -address(arguments) % kLineBytes / sizeof(std::remove_pointer_t<Arguments>)
-             : at),
-   ...);
-  kernel(arguments..., at);
-  for (; n - at >= kRun; at += kRun) {
-    kernel(redirected(arguments, at, buffers[I])..., kRun);
-    (flush<kRun>(advanced(arguments, at), buffers[I]), ...);
-  }
-  finish_streaming();
-  kernel(advanced(arguments, at)..., n - at);
+template <class Outputs, class Results>
+POLYISA_INLINE void put_streaming(Outputs outputs, size_t at, Results results) {
+  stream(outputs.first + at, results.first);
+  if constexpr (Outputs::kCount > 1) put_streaming(outputs.rest, at, results.rest);
 }
 
 }  // namespace detail
 
 // Whether a kernel should hand this call to map_long.
-template <class... Arguments>
-POLYISA_INLINE bool is_long(size_t n, Arguments...) {
-  return kHasStreaming && __builtin_expect(n > detail::kCachedLength<Arguments...>, false);
+POLYISA_INLINE bool is_long(size_t n) { return __builtin_expect(n > detail::kLong, false); }
+
+// As map, where each output starts a cache line and n is a multiple of 64, but not 0.
+template <class Functor, class Outputs, class... Operands>
+POLYISA_INLINE void map_streaming(size_t n, Outputs outputs, Operands... operands) {
+  size_t i = 0;
+  do {
+    detail::put_streaming(outputs, i, Functor{}(detail::fetch<Functor::kLanes>(operands, i)...));
+    i += Functor::kLanes;
+  } while (i != n);
 }
 
-// Calls `kernel(arguments..., count)` on pieces that are not long.
-template <auto Hardware, class Kernel, class... Arguments>
-__attribute__((noinline)) void map_long(size_t n, Kernel kernel, Arguments... arguments) {
+// Shares a long call between a kernel and its twin that calls map_streaming. Both take the
+// arguments and then a length, which for the kernel is never long.
+// The arguments come first so that they stay in their registers, and so their types are given.
+template <auto Hardware, class... Arguments>
+__attribute__((noinline, cold)) void map_long(Scalar<Arguments>... arguments, size_t n,
+                                              Scalar<void (*)(Arguments..., size_t)> kernel,
+                                              Scalar<void (*)(Arguments..., size_t)> twin) {
   using namespace detail;
-  if (n > Hardware()->last_cache_bytes() / (kItemBytes<Arguments> + ...) &&
-      !(is_in_place(arguments, arguments...) || ...)) {
-    return map_streamed(kernel, n, std::index_sequence_for<Arguments...>{}, arguments...);
+  const Array arrays[] = {array_of(arguments)...};
+  const size_t first = first_streamed(n, arrays, sizeof...(Arguments), Hardware()->l3_bytes);
+  for (size_t at = 0, count = 0; at < n; at += count) {
+    const size_t left = (at < first ? first : n) - at;
+    count = at == first ? left / 64 * 64 : left < kLong ? left : kLong;
+    (at == first ? twin : kernel)(advanced(arguments, at)..., count);
   }
-  constexpr size_t kPiece = kCachedLength<Arguments...>;
-  for (size_t at = 0; at < n; at += kPiece) {
-    kernel(advanced(arguments, at)..., n - at < kPiece ? n - at : kPiece);
-  }
+  finish_streaming();
 }
 
 }  // namespace

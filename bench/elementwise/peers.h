@@ -1,0 +1,34 @@
+// The rivals of polyops' element-wise functions. Each is called as ours is, through a pointer.
+
+#ifndef POLYISA_BENCH_ELEMENTWISE_PEERS_H_
+#define POLYISA_BENCH_ELEMENTWISE_PEERS_H_
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+using Kernel = void (*)(const void* a, const void* b, void* out, size_t n);
+
+struct Function {
+  std::string operation;
+  std::string type;
+  size_t size;
+  Kernel eigen;
+  Kernel plain_loop;
+  // Writes n ordinary numbers, different for each seed.
+  void (*fill)(void* to, size_t n, unsigned seed);
+};
+
+std::vector<Function> functions();
+std::string eigen_version();
+
+// These read a and b and write out, `bytes` of each, with next to no arithmetic.
+void move_bytes(const void* a, const void* b, void* out, size_t bytes);
+void stream_bytes(const void* a, const void* b, void* out, size_t bytes);
+
+// A prepared operator, or nothing if XNNPACK lacks the function.
+std::function<void()> xnnpack(const Function& function, const void* a, const void* b, void* out,
+                              size_t n);
+
+#endif  // POLYISA_BENCH_ELEMENTWISE_PEERS_H_
