@@ -36,12 +36,8 @@ def compiler_flags(target: Target) -> list[str]:
         return [f"-march={_arm_architecture(target)}", "-mtune=generic"]
     if target.architecture != "x86_64":
         return []
-    # Turning a feature off also turns off all that imply it.
-    absent = [
-        feature.name
-        for feature in features_of("x86_64")
-        if feature.name not in target.features and target.features.issuperset(feature.implies)
-    ]
+    # -march leaves an earlier -mavx2 in force, and so may turning off only what it implies.
+    absent = [f.name for f in features_of("x86_64") if f.name not in target.features]
     return [
         "-march=x86-64",
         "-mtune=generic",

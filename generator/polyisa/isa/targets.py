@@ -116,7 +116,7 @@ def custom_target(name: str, base: Target, features: Iterable[str]) -> Target:
         raise ValueError(f"{name!r} is the name of a built-in target")
     names = list(features)
     _check_known(names)
-    for start in map(baseline, ARCHITECTURES) if base.is_baseline else [base]:
+    for start in (base, *map(baseline, ARCHITECTURES)) if base.is_baseline else (base,):
         found = [find_feature(feature, start.architecture) for feature in names]
         if all(found):
             return _extend(start, name, [f.name for f in found if f], custom=True)
