@@ -51,7 +51,7 @@ class Contest {
     const Call call{Placement::kAligned, {}, 0, FE_TONEAREST, entry.repeats};
     const Outcome outcome = entry.runner->run(call, arguments);
     entry.problem = outcome.problem;
-    return entry.problem.empty() ? outcome.seconds : HUGE_VAL;
+    return entry.problem.empty() ? outcome.seconds.elapsed : HUGE_VAL;
   }
 
   size_t repeats(size_t index) const { return entries_[index].repeats; }

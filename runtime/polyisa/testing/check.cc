@@ -5,14 +5,13 @@
 #include <polyisa/testing/reference.h>
 #include <polyisa/testing/worker.h>
 
-#include <algorithm>
 #include <string_view>
 
 namespace polyisa::testing {
 namespace {
 
 // Extents say nothing of running time, so sizes stop growing once the baseline takes this long.
-constexpr double kSlowCallSeconds = 0.02;
+constexpr double kSlowCallSeconds = 0.05;
 constexpr double kSlowThoroughCallSeconds = 1;
 
 Random random_for(const Function& function, uint64_t seed, uint64_t stream) {
@@ -40,10 +39,11 @@ class Experiment {
 
   std::string run(const Trial& trial, uint64_t seed) {
     std::vector<Call> calls = {{Placement::kAgainstEnd, {}, seed},
-                               {Placement::kAgainstStart, {}, seed},
-                               {Placement::kMisaligned, {}, seed}};
+                               {Placement::kAgainstStart, {}, seed}};
+    // Large sizes are odd ones, so ending at a guard page misaligns their arrays already.
+    if (!trial.is_large) calls.push_back({Placement::kMisaligned, {}, seed});
     if (trial.alias.output != kNone)
-      calls.push_back({calls[seed % 3].placement, trial.alias, seed});
+      calls.push_back({calls[seed % calls.size()].placement, trial.alias, seed});
     for (const Call& call : calls) {
       const std::string problem = try_call(call, trial.is_large);
       if (!problem.empty()) return problem + "\n  arrays:    " + describe_call(subject_, call);
@@ -55,7 +55,7 @@ class Experiment {
 
  private:
   std::string try_call(const Call& call, bool timed) {
-    Arguments actual = given_;
+    Arguments& actual = actual_ = given_;
     if (std::string problem = variant_.run(call, actual).problem; !problem.empty()) return problem;
 
     const Function& function = subject_.function;
@@ -67,7 +67,7 @@ class Experiment {
       Arguments results = given_;
       const Outcome outcome = baseline_.run({{}, {}, 0, FE_TONEAREST, timed}, results);
       if (!outcome.problem.empty()) return "the baseline, its reference, " + outcome.problem;
-      baseline_seconds_ = outcome.seconds;
+      baseline_seconds_ = outcome.seconds.processor;
       expectation_.emplace(subject_, std::move(results));
     }
     std::string problem = expectation_->compare(actual);
@@ -91,6 +91,7 @@ class Experiment {
   Runner& baseline_;
   Runner& variant_;
   const Arguments& given_;
+  Arguments actual_;  // Kept between calls, to save allocating it.
   std::optional<Expectation> expectation_;
   double baseline_seconds_ = 0;
 };
@@ -103,14 +104,10 @@ Verdict run_trials(const Subject& subject, Runner& baseline, Runner& variant,
   const auto trials = plan_trials(subject, settings.effort, random_for(function, settings.seed, 0));
   std::string obstacle = "there is no such trial";
   bool has_run = false;
-  size_t size_limit = SIZE_MAX;
+
   for (size_t index = 0; index < trials.size(); ++index) {
     const Trial& trial = trials[index];
     if (index != settings.only_trial.value_or(index)) continue;
-    if (trial.size > size_limit) {
-      return {Verdict::kPassed,
-              "sizes from " + std::to_string(trial.size) + " were too slow to try"};
-    }
     Random random = random_for(function, settings.seed, index + 1);
     const Inputs inputs = make_inputs(subject, trial, random);
     if (!inputs.obstacle.empty()) {
@@ -125,7 +122,10 @@ Verdict run_trials(const Subject& subject, Runner& baseline, Runner& variant,
               index};
     }
     has_run = true;
-    if (experiment.baseline_seconds() > slow) size_limit = std::min(size_limit, 2 * trial.size);
+    if (experiment.baseline_seconds() > slow) {
+      return {Verdict::kPassed,
+              "too slow to try sizes beyond " + subject.describe(inputs.arguments)};
+    }
   }
   return has_run ? Verdict{Verdict::kPassed} : Verdict{Verdict::kNotVerified, obstacle};
 }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 
 namespace polyisa::testing {
 namespace {
@@ -47,22 +48,24 @@ class LocalRunner : public Runner {
     const size_t alignment = subject_.layouts[index].alignment;
     if (placement == Placement::kAgainstEnd) return Arena::kAgainstEnd;
     if (placement == Placement::kAgainstStart) return 0;
-    if (placement == Placement::kMisaligned) return alignment * (256 + 1 + random.below(63));
+    if (placement == Placement::kMisaligned) return alignment * (257 + 2 * random.below(32));
     // Arrays that start a whole number of pages apart would contend for the same cache sets.
     return std::max<size_t>(alignment, 64) * 9 * index;
   }
 
-  double invoke(const Call& call, Slots slots) const {
+  Times invoke(const Call& call, Slots slots) const {
     using Clock = std::chrono::steady_clock;
     const auto invoke_once = subject_.function.invoke;
     if (call.rounding != FE_TONEAREST) std::fesetround(call.rounding);
     if (call.timed_repeats == 0) {
       invoke_once(address_, slots);
-      return 0;
+      return {};
     }
+    const std::clock_t first_tick = std::clock();
     const Clock::time_point start = Clock::now();
     for (size_t i = 0; i < call.timed_repeats; ++i) invoke_once(address_, slots);
-    return std::chrono::duration<double>(Clock::now() - start).count();
+    return {std::chrono::duration<double>(Clock::now() - start).count(),
+            static_cast<double>(std::clock() - first_tick) / CLOCKS_PER_SEC};
   }
 
   std::string outside(size_t index, ptrdiff_t place) const {

@@ -21,9 +21,14 @@ struct Call {
   size_t timed_repeats = 0;  // If 0, it is made once and not timed.
 };
 
+struct Times {
+  double elapsed = 0;
+  double processor = 0;  // Coarser, but the same on a busy machine.
+};
+
 struct Outcome {
   std::string problem;  // As in "wrote to byte 4 past the end of 'out'".
-  double seconds = 0;
+  Times seconds{};
 };
 
 class Runner {

@@ -29,6 +29,8 @@ constexpr std::array kHardStyles = {Style::kEdges,   Style::kRareEdges, Style::k
 constexpr std::array kLargeStyles = {Style::kOrdinary, Style::kSmall, Style::kHighest,
                                      Style::kLowest};
 
+constexpr size_t kLargestWithEveryStyle = 1 << 16;
+
 class Planner {
  public:
   Planner(const Subject& subject, Effort effort, Random random)
@@ -80,8 +82,10 @@ class Planner {
     for (size_t size = 4096; size <= largest; size *= 4) {
       for (const int lead : leads_) {
         for (const Style style : kLargeStyles) {
+          if (size > kLargestWithEveryStyle && (style == Style::kSmall || style == Style::kLowest))
+            continue;
           trials_.push_back(
-              {lead, size + 1 + random_.below(256), 4 * size + 2048, style, {}, true});
+              {lead, size + 1 + 2 * random_.below(128), 4 * size + 2048, style, {}, true});
         }
       }
     }

@@ -1,6 +1,7 @@
 #include <polyisa/testing/number.h>
 #include <polyisa/testing/values.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -85,10 +86,15 @@ void fill_field(unsigned char* bytes, const Field& field, Style style, bool tame
 }  // namespace
 
 void fill(Bytes& bytes, const Layout& layout, Style style, bool tame, Random& random) {
-  for (size_t start = 0; start < bytes.size(); start += layout.size) {
+  // Copying is far quicker than drawing. The period is prime, so that it hides no wrapped index.
+  const size_t period = std::min(bytes.size(), 16381 * layout.size);
+  for (size_t start = 0; start < period; start += layout.size) {
     for (const Field& field : layout.fields) {
       fill_field(&bytes[start + field.offset], field, style, tame, random);
     }
+  }
+  for (size_t start = period; start < bytes.size(); start += period) {
+    std::memcpy(&bytes[start], bytes.data(), std::min(period, bytes.size() - start));
   }
 }
 
