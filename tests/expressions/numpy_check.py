@@ -1,0 +1,124 @@
+"""Compares a random library's variants with exact_arithmetic."""
+
+import exact_arithmetic as exact
+import numpy as np
+from random_kernels import FUNCTIONS
+from random_library import stored_type
+
+LENGTH = 331
+FUNCTION_ULPS = 2
+
+
+def _edges(type_):
+    powers = [2**bits for bits in (0, 3, 4, 5, 6, 7, 8, 11, 15, 16, 23, 24, 31, 32, 52, 53, 63, 64)]
+    if type_ in exact.INTEGERS:
+        # The last kind is just past a tie between two floats: rounding twice gets it wrong.
+        sizes = [power + step for power in powers for step in (-1, 0, 1)]
+        sizes += [2**62 + (2**62 >> precision) + 1 for precision, _ in exact.FLOATS.values()]
+        sizes += [2**30 + 2**22 + 1, *exact.limits(type_) * 6]
+        return np.array(sizes + [-size for size in sizes], object)
+    tiniest = float(exact.ulp(type_, np.float64(0)))
+    sizes = [0.0, np.inf, np.nan, exact.largest_float(type_), tiniest, 3 * tiniest, 2.5] * 5
+    sizes += [power + step for power in powers for step in (-1, -0.5, 0, 0.5)]
+    sizes += [1 + 2.0**-precision + 2.0**-40 for precision in (8, 11, 24)]
+    return np.array(sizes + [-size for size in sizes], float)
+
+
+def random_values(generator, type_, wild):
+    """Plain values, or those mixed with edges and with arbitrary bits."""
+    if type_ in exact.PARTS:
+        return exact.make_complex(
+            *(random_values(generator, exact.PARTS[type_], wild) for _ in "ri")
+        )
+    size = LENGTH * exact.bits(type_) // 8
+    arbitrary = exact.from_memory(type_, np.frombuffer(generator.bytes(size), exact.storage(type_)))
+    if type_ in exact.INTEGERS:
+        plain = arbitrary >> generator.integers(0, exact.bits(type_), LENGTH).astype(object)
+    else:
+        plain = generator.normal(0, 4, LENGTH)
+    edges = generator.choice(_edges(type_), LENGTH)
+    kind = generator.integers(0, 4 if wild else 1, LENGTH)
+    return exact.fit(type_, np.where(kind == 0, plain, np.where(kind == 1, arbitrary, edges)))
+
+
+class Checker:
+    def __init__(self, library, seed):
+        self._library = library
+        self._generator = np.random.default_rng(seed)
+        self._targets = [target for target in library.targets if library.can_run(target)]
+        self.failures = {}
+
+    def check(self, name, wild):
+        kernel = self._library.kernels[name]
+        values = {x: random_values(self._generator, t, wild) for x, t in kernel.inputs.items()}
+        for scalar, type_ in kernel.scalars.items():
+            values[scalar] = random_values(self._generator, type_, wild)[:1].repeat(LENGTH)
+        for output, node in kernel.lines.items():
+            values[output] = self._evaluate(node, values)
+        for length in (LENGTH, self._generator.integers(1, 70), 0):
+            results = {t: self._library.call(name, t, values, length) for t in self._targets}
+            for target, outputs in results.items():
+                for output, actual in outputs.items():
+                    expected = self._expected(kernel, output, values[output][:length], results)
+                    self._compare(name, output, target, expected, actual, values)
+
+    def _compare(self, name, output, target, expected, actual, values):
+        wrong = np.flatnonzero(~exact.same(expected, actual).astype(bool))
+        if not len(wrong):
+            return
+        kernel, at = self._library.kernels[name], wrong[0]
+        line = f"{kernel.reductions.get(output, '')} {kernel.lines[output]}".strip()
+        given = {x: values[x][at : at + 1].tolist()[0] for x in values if x in line}
+        message = f"{line} is {actual[at]}, not {expected[at]}, for {given}"
+        self.failures.setdefault(f"{name} {output} on {target}", message)
+
+    def _expected(self, kernel, output, terms, results):
+        reduction, type_ = kernel.reductions.get(output), stored_type(kernel, output)
+        if reduction is None:
+            return terms
+        if reduction != "sum":
+            return exact.extreme(reduction, type_, terms)
+        if type_ in exact.INTEGERS:
+            return exact.fit(type_, np.array([sum(terms)], object))
+        # Every target has to give the baseline's bits, and those have to be near the exact sum.
+        total, part = results["baseline"][output], exact.PARTS.get(type_, type_)
+        near = all(exact.is_float_sum(part, of(terms), of(total)[0]) for of in (np.real, np.imag))
+        return total if near else np.array([terms.sum()])
+
+    def _function(self, function, type_, x):
+        """The library's value, once it is known to be accurate. What follows from it is exact."""
+        name = f"{function}_{type_}"
+        found = self._library.call(name, "baseline", {"x": x}, LENGTH)["y"]
+        precise = getattr(np, function)(x.astype(np.longdouble))
+        rounded = exact.fit(type_, precise.astype(float))
+        near = abs(found - precise) <= FUNCTION_ULPS * exact.ulp(type_, rounded)
+        expected = np.where(near & (x != 0), found, rounded)
+        self._compare(name, "y", "baseline", expected, found, {"x": x})
+        return found
+
+    def _evaluate(self, node, values):
+        if node.op == "name":
+            return values[node.value]
+        if node.op == "literal":
+            return exact.fit(node.type, np.full(LENGTH, node.value, exact.held_as(node.type)))
+        operands = [self._evaluate(operand, values) for operand in node.operands]
+        if node.type == "condition":
+            joins = {"&": np.logical_and, "|": np.logical_or, "~": np.logical_not}
+            return (exact.COMPARISONS | joins)[node.op](*operands).astype(bool)
+        if node.op == "select":
+            return np.where(*operands)
+        if node.op == "convert":
+            return exact.convert(node.operands[0].type, node.type, *operands)
+        if node.op in FUNCTIONS:
+            return self._function(node.op, node.type, *operands)
+        return exact.apply(node.op, node.type, *operands)
+
+
+def check_library(library, seed, rounds):
+    """Describes each output that was wrong on some target."""
+    checker = Checker(library, seed)
+    with np.errstate(all="ignore"):
+        for name in library.kernels:
+            for round_ in range(rounds):
+                checker.check(name, wild=round_ > 0)
+    return [f"{place}: {message}" for place, message in checker.failures.items()]

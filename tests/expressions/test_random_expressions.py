@@ -1,0 +1,73 @@
+"""Random expressions give the results that the manual defines, in every variant."""
+
+import platform
+from dataclasses import replace
+
+import pytest
+from numpy_check import check_library
+from random_kernels import Node
+from random_library import Library, build
+
+from support.project import ROOT, Project, need, run
+
+SEED = 1
+EVERY_TARGET = "TARGETS sse42 avx avx2 avxvnni avx512 avx512vnni dotprod i8mm sve2"
+
+
+def load(project, seed, *options, **keywords):
+    kernels = build(project, seed, *options, **keywords)
+    return Library(project.build_dir / "libdice.so", kernels)
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("dice"))
+    return project, load(project, SEED)
+
+
+@pytest.fixture(scope="module")
+def failures(built):
+    return check_library(built[1], SEED, rounds=4)
+
+
+@pytest.mark.parametrize(
+    "target",
+    ["baseline", "sse42", "avx2", "avx512"] if platform.machine() == "x86_64" else ["baseline"],
+)
+def test_a_variant_agrees_with_numpy(built, failures, target):
+    if not built[1].can_run(target):
+        pytest.skip(f"this CPU cannot run {target}")
+    assert [failure for failure in failures if f" on {target}:" in failure] == []
+
+
+def test_a_kernel_that_differs_from_its_expression_is_noticed(built):
+    project, library = built
+    kernel = library.kernels["k0"]
+    line = kernel.lines["r0"]
+    negated = replace(kernel, lines=kernel.lines | {"r0": Node("neg", line.type, (line,))})
+    misread = Library(project.build_dir / "libdice.so", library.kernels | {"k0": negated})
+    assert check_library(misread, SEED, rounds=1)[0].startswith("k0 r0 on baseline: ")
+
+
+def test_the_generated_tests_agree_too(built):
+    """This holds their reference, which is all that an emulated CPU gets, to NumPy."""
+    output = built[0].run("dice_tests", "--effort=quick").output
+    assert output.count("[       OK ]") >= len(built[1].kernels)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("seed", "compiler"), [(2, "g++"), (3, "clang++-14"), (4, "clang++-19")])
+def test_other_seeds_and_compilers(project, seed, compiler):
+    need(compiler)
+    library = load(project, seed, f"-DCMAKE_CXX_COMPILER={compiler}", targets=EVERY_TARGET)
+    assert check_library(library, seed, rounds=12) == []
+    project.run("dice_tests", f"--seed={seed}")
+
+
+@pytest.mark.slow
+def test_aarch64(project):
+    need("aarch64-linux-gnu-g++", "qemu-aarch64")
+    toolchain = ROOT / "cmake/toolchains/aarch64-linux-gnu.cmake"
+    kernels = build(project, 5, "--toolchain", toolchain)
+    tests = run("ctest", "--test-dir", project.build_dir, "-V", env={"POLYISA_TEST_QUICK": "1"})
+    assert tests.output.count("[       OK ]") == 2 * len(kernels)

@@ -1,0 +1,50 @@
+"""The generated tests catch the same faults with other compilers and on other platforms."""
+
+import pytest
+from generated_suite import MODULE_FAULTS, assert_caught, build, cases
+from planted_faults import FAULTS, RIGHT
+
+from support.project import ROOT, need, run
+
+TOOLCHAINS = ROOT / "cmake/toolchains"
+PLATFORMS = {
+    "aarch64": (
+        ["aarch64-linux-gnu-g++", "qemu-aarch64"],
+        ["--toolchain", TOOLCHAINS / "aarch64-linux-gnu.cmake"],
+        "dotprod",
+    ),
+    "windows": (
+        ["x86_64-w64-mingw32-g++", "wine"],
+        ["--toolchain", TOOLCHAINS / "x86_64-w64-mingw32.cmake"],
+        "sse42",
+    ),
+    "clang": (["clang++-14"], ["-DCMAKE_CXX_COMPILER=clang++-14"], "sse42"),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PLATFORMS)
+def test_faults_are_caught_and_honest_kernels_pass(project, name):
+    programs, options, target = PLATFORMS[name]
+    need(*programs)
+    build(project, *options)
+
+    def results(library):
+        command = ("ctest", "--test-dir", project.build_dir, "-V", "-R", f"^{library}_tests")
+        # Windows has no watchdog.
+        env = {"GTEST_FILTER": "-hangs.*"}
+        return cases(run(*command, "-E", "hangs", env=env, check=False).output)
+
+    honest = results("honest")
+    assert honest[f"biquad.{target}"][0] == "OK"
+    assert {case: text for case, (verdict, text) in honest.items() if verdict == "FAILED"} == {}
+
+    planted = results("planted")
+    for kernel, fault in FAULTS.items():
+        assert_caught(planted, kernel, target, fault.message)
+    assert all(planted[f"{kernel}.{target}"][0] == "OK" for kernel in RIGHT)
+
+    copies = results("copies")
+    assert copies[f"right.{target}"][0] == "OK"
+    for kernel, message in MODULE_FAULTS.items():
+        assert_caught(copies, kernel, target, message)
