@@ -1,4 +1,5 @@
 option(POLYOPS_SHARED "Build polyops as a shared library, not a static one" ON)
+option(POLYOPS_CUSTOM_GEMM "Build the tuned matrix product, not only the reference one" ON)
 
 if(POLYOPS_SHARED)
   set(polyops_options SHARED)
@@ -12,7 +13,13 @@ if(POLYISA_BUILD_BENCHMARKS)
   list(APPEND polyops_options BENCHMARKS)
 endif()
 
-polyisa_add_library(polyops SPEC ../kernels.yaml ${polyops_options})
+set(polyops_sources gemm/cache.cc gemm/matmul.cc gemm/multiply.cc gemm/options.cc gemm/parts.cc
+                    gemm/reference.cc gemm/sgemm.cc gemm/switch.cc)
+polyisa_add_library(polyops SPEC ../kernels.yaml ${polyops_options} SOURCES ${polyops_sources})
+# Whatever the parent's flags, these keep NaN, stay quick and need no C++ runtime.
+set_property(SOURCE ${polyops_sources} APPEND PROPERTY
+  COMPILE_OPTIONS -O3 -fno-fast-math -fno-exceptions)
+target_compile_definitions(polyops PRIVATE POLYOPS_CUSTOM_GEMM=$<BOOL:${POLYOPS_CUSTOM_GEMM}>)
 add_library(polyisa::polyops ALIAS polyops)
 
 set_target_properties(polyops PROPERTIES

@@ -1,0 +1,47 @@
+#include "suite.h"
+
+#if HAVE_EIGEN
+
+// GCC 12 warns about its own AVX-512 intrinsics as Eigen uses them.
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
+#include <Eigen/Core>
+
+namespace gemm_bench {
+namespace {
+
+template <class T, int kOrder>
+using View = Eigen::Map<Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, kOrder>>;
+
+template <class T, int kOrderOfA, int kOrderOfB>
+bench::Contestant product(const Floats<T>& o) {
+  return bench::peer("Eigen", [o, s = o->shape, a = o->a.data(), b = o->b.data(), c = o->c.data()] {
+    View<T, Eigen::RowMajor>(c, s.m, s.n).noalias() =
+        View<T, kOrderOfA>(a, s.m, s.k) * View<T, kOrderOfB>(b, s.k, s.n);
+  });
+}
+
+}  // namespace
+
+template <class T>
+void add_eigen(const Floats<T>& o, Contestants& contestants) {
+  bench::note_version("Eigen", std::to_string(EIGEN_WORLD_VERSION) + "." +
+                                   std::to_string(EIGEN_MAJOR_VERSION) + "." +
+                                   std::to_string(EIGEN_MINOR_VERSION));
+  // Each layout takes seconds to compile, so only those that the suite draws are here.
+  if (!o->shape.trans_a && !o->shape.trans_b) {
+    contestants.push_back(product<T, Eigen::RowMajor, Eigen::RowMajor>(o));
+  } else if constexpr (std::is_same_v<T, float>) {
+    contestants.push_back(o->shape.trans_a ? product<T, Eigen::ColMajor, Eigen::RowMajor>(o)
+                                           : product<T, Eigen::RowMajor, Eigen::ColMajor>(o));
+  }
+}
+
+template void add_eigen(const Floats<float>&, Contestants&);
+template void add_eigen(const Floats<double>&, Contestants&);
+
+}  // namespace gemm_bench
+
+#endif

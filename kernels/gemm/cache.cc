@@ -1,0 +1,201 @@
+#include "cache.h"
+
+#include <cstdlib>
+#include <cstring>
+
+namespace polyops::gemm {
+namespace {
+
+constexpr size_t kDefaultBudget = size_t{1} << 30;
+constexpr size_t kAlignment = 64;
+
+// The caller's key, the type, the shape and the strides. Never an address, which may be reused.
+struct Key {
+  size_t length;
+  int64_t words[2 + 2 * POLYOPS_MAX_DIMENSIONS];
+
+  explicit Key(const Product& product) {
+    const DLTensor& b = *product.keyed_b;
+    length = 2 + 2 * static_cast<size_t>(b.ndim);
+    words[0] = static_cast<int64_t>(product.b_key);
+    words[1] = static_cast<int64_t>(product.b_type);
+    for (int i = 0; i < b.ndim; ++i) words[2 + i] = b.shape[i];
+    polyops_tensor_strides(&b, words + 2 + b.ndim);
+  }
+
+  size_t bytes() const { return length * sizeof words[0]; }
+
+  uint64_t hash() const {
+    uint64_t mixed = 0;
+    for (size_t i = 0; i < length; ++i) {
+      mixed = (mixed ^ static_cast<uint64_t>(words[i])) * 0x9e3779b97f4a7c15;
+      mixed ^= mixed >> 32;
+    }
+    return mixed;
+  }
+};
+
+// One allocation: this, the key's words, then the packed matrices.
+struct Entry {
+  Entry* older;
+  Entry* newer;
+  Entry* next_in_bucket;
+  uint64_t hash;
+  size_t key_bytes;
+  size_t bytes;
+
+  char* key() { return reinterpret_cast<char*>(this + 1); }
+
+  char* data() {
+    char* end = key() + key_bytes;
+    return end + (0 - reinterpret_cast<uintptr_t>(end)) % kAlignment;
+  }
+};
+
+// A hash table whose entries also form a list by their last use. All zero is an empty one.
+struct Cache {
+  bool enabled;
+  size_t budget;
+  size_t bytes;
+  size_t count;
+  size_t bucket_count;  // 0 or a power of two.
+  Entry** buckets;
+  Entry* oldest;
+  Entry* newest;
+
+  Entry*& bucket(uint64_t hash) const { return buckets[hash & (bucket_count - 1)]; }
+
+  void add_to_bucket(Entry* entry) const {
+    entry->next_in_bucket = bucket(entry->hash);
+    bucket(entry->hash) = entry;
+  }
+
+  void append(Entry* entry) {
+    entry->older = newest;
+    entry->newer = nullptr;
+    (newest ? newest->newer : oldest) = entry;
+    newest = entry;
+  }
+
+  void unlink(const Entry* entry) {
+    (entry->older ? entry->older->newer : oldest) = entry->newer;
+    (entry->newer ? entry->newer->older : newest) = entry->older;
+  }
+
+  void evict_down_to(size_t limit) {
+    while (bytes > limit) {
+      Entry* entry = oldest;
+      Entry** link = &bucket(entry->hash);
+      while (*link != entry) link = &(*link)->next_in_bucket;
+      *link = entry->next_in_bucket;
+      unlink(entry);
+      bytes -= entry->bytes;
+      --count;
+      std::free(entry);
+    }
+  }
+
+  bool grow_buckets() {
+    const size_t grown = bucket_count ? 2 * bucket_count : 16;
+    auto* fresh = static_cast<Entry**>(std::calloc(grown, sizeof(Entry*)));
+    if (!fresh) return false;
+    std::free(buckets);
+    buckets = fresh;
+    bucket_count = grown;
+    for (Entry* entry = oldest; entry; entry = entry->newer) add_to_bucket(entry);
+    return true;
+  }
+
+  Entry* use(const Key& key, uint64_t hash) {
+    for (Entry* entry = count ? bucket(hash) : nullptr; entry; entry = entry->next_in_bucket) {
+      if (entry->key_bytes != key.bytes()) continue;
+      if (std::memcmp(entry->key(), key.words, key.bytes()) != 0) continue;
+      unlink(entry);
+      append(entry);
+      return entry;
+    }
+    return nullptr;
+  }
+
+  Entry* insert(const Key& key, uint64_t hash, size_t data_bytes) {
+    const size_t overhead = sizeof(Entry) + key.bytes() + kAlignment;
+    if (data_bytes > budget || overhead > budget - data_bytes) return nullptr;
+    const size_t total = overhead + data_bytes;
+    evict_down_to(budget - total);
+    if (count == bucket_count && !grow_buckets()) return nullptr;
+    auto* entry = static_cast<Entry*>(std::malloc(total));
+    if (!entry) return nullptr;
+    *entry = {nullptr, nullptr, nullptr, hash, key.bytes(), total};
+    std::memcpy(entry->key(), key.words, key.bytes());
+    add_to_bucket(entry);
+    append(entry);
+    bytes += total;
+    ++count;
+    return entry;
+  }
+};
+
+Cache* cache_of(const polyops_context* context) {
+  return static_cast<Cache*>(polyops_context_state(context));
+}
+
+void destroy(void* state) {
+  auto* cache = static_cast<Cache*>(state);
+  cache->evict_down_to(0);
+  std::free(cache->buckets);
+  std::free(cache);
+}
+
+int ensure_cache(const char* function, polyops_context* context) {
+  if (!context) return polyops_set_error(POLYOPS_ERROR_ARGUMENT, "%s: context is NULL", function);
+  if (cache_of(context)) return POLYOPS_OK;
+  auto* cache = static_cast<Cache*>(std::calloc(1, sizeof(Cache)));
+  if (!cache) return polyops_set_error(POLYOPS_ERROR_MEMORY, "%s: out of memory", function);
+  cache->budget = kDefaultBudget;
+  polyops_context_set_state(context, cache, destroy);
+  return POLYOPS_OK;
+}
+
+}  // namespace
+
+CachedWeights cached_weights(const Product& product, size_t bytes) {
+  Cache& cache = *cache_of(product.context);
+  const Key key(product);
+  const uint64_t hash = key.hash();
+  if (Entry* entry = cache.use(key, hash)) return {entry->data(), false};
+  Entry* entry = cache.insert(key, hash, bytes);
+  return {entry ? entry->data() : nullptr, true};
+}
+
+}  // namespace polyops::gemm
+
+using polyops::gemm::cache_of;
+using polyops::gemm::ensure_cache;
+
+int polyops_context_set_caching(polyops_context* context, int enabled) {
+  if (int error = ensure_cache(__func__, context)) return error;
+  cache_of(context)->enabled = enabled != 0;
+  if (!enabled) polyops_context_clear_caches(context);
+  return POLYOPS_OK;
+}
+
+int polyops_context_caching(const polyops_context* context) {
+  const auto* cache = cache_of(context);
+  return cache && cache->enabled;
+}
+
+void polyops_context_clear_caches(polyops_context* context) {
+  if (auto* cache = cache_of(context)) cache->evict_down_to(0);
+}
+
+int polyops_context_set_cache_budget(polyops_context* context, size_t bytes) {
+  if (int error = ensure_cache(__func__, context)) return error;
+  cache_of(context)->budget = bytes;
+  cache_of(context)->evict_down_to(bytes);
+  return POLYOPS_OK;
+}
+
+size_t polyops_context_cache_bytes(const polyops_context* context) {
+  const auto* cache = cache_of(context);
+  return cache ? cache->bytes : 0;
+}

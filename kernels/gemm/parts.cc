@@ -1,0 +1,97 @@
+#include "parts.h"
+
+namespace polyops::gemm {
+namespace {
+
+// A few microseconds: less would not pay for handing it to another thread.
+constexpr double kLeastStepsPerPart = 16384;
+// More parts than threads, so that a slow core takes fewer.
+constexpr Index kPartsPerThread = 4;
+// A part reads a strip of a and a strip of b, so beyond one for each thread they are kept large.
+constexpr Index kLeastSpareSide = 256;
+
+// A length in nearly equal pieces.
+struct Cut {
+  Index length, unit;
+  Index count = 1;
+
+  Index units() const { return divide_up(length, unit); }
+  Index side() const { return count < units() ? length / (count + 1) : 0; }
+
+  Span piece(Index index) const {
+    const Index each = units() / count, longer = units() % count;
+    const Index begin = (index * each + smaller(index, longer)) * unit;
+    return {begin, smaller(begin + (each + (index < longer)) * unit, length)};
+  }
+};
+
+// Cuts the longer side until the parts are a multiple of the threads, or all they are worth.
+void cut_matrix(Cut& rows, Cut& columns, Index items, Index threads, Index most) {
+  for (;;) {
+    Cut& cut = rows.side() > columns.side() ? rows : columns;
+    const Index parts = items * rows.count * columns.count;
+    const Index more = parts / cut.count * (cut.count + 1);
+    if (cut.side() == 0 || (parts >= threads && more > most)) return;
+    if (parts % threads == 0 && cut.side() < kLeastSpareSide) return;
+    ++cut.count;
+  }
+}
+
+bool take_scratch(const Product& product, Index bytes_each, Index threads, char*& scratch) {
+  scratch = nullptr;
+  if (bytes_each == 0) return true;
+  size_t bytes = 0;
+  if (__builtin_mul_overflow(bytes_each, threads, &bytes)) return false;
+  scratch = static_cast<char*>(polyops_context_scratch(product.context, bytes));
+  return scratch != nullptr;
+}
+
+[[gnu::noinline]] bool run_on_threads(const Product& product, const Work& work, Index threads,
+                                      Index most) {
+  char* scratch;
+  if (!take_scratch(product, work.scratch_bytes, threads, scratch)) return false;
+  const Index items = count_of(product);
+  Cut batch{items, 1, smaller(items, most)};
+  Cut rows{work.rows, work.row_unit}, columns{work.columns, work.column_unit};
+  cut_matrix(rows, columns, batch.count, threads, most);
+  const auto run = [&](size_t task, int thread) {
+    const auto index = static_cast<Index>(task);
+    const Span some = batch.piece(index / columns.count / rows.count);
+    for (Index item = some.begin; item < some.end; ++item) {
+      work.run(work.plan,
+               {item_of(product, item), rows.piece(index / columns.count % rows.count),
+                columns.piece(index % columns.count), scratch + thread * work.scratch_bytes});
+    }
+  };
+  polyops_context_parallel_for(product.context,
+                               static_cast<size_t>(batch.count * rows.count * columns.count),
+                               static_cast<int>(threads), run);
+  return true;
+}
+
+}  // namespace
+
+bool reserve_scratch(const Product& product, Index bytes_each) {
+  char* scratch;
+  const int threads = product.context ? polyops_context_max_threads(product.context) : 1;
+  return take_scratch(product, bytes_each, threads, scratch);
+}
+
+bool run_in_parts(const Product& product, const Work& work) {
+  const double worth = work.steps * static_cast<double>(count_of(product)) / kLeastStepsPerPart;
+  if (worth >= 2 && product.context) {
+    const Index allowed = polyops_context_max_threads(product.context);
+    const Index limit = allowed * kPartsPerThread;
+    const Index most = worth < static_cast<double>(limit) ? static_cast<Index>(worth) : limit;
+    const Index threads = smaller(allowed, most);
+    if (threads > 1) return run_on_threads(product, work, threads, most / threads * threads);
+  }
+  char* scratch;
+  if (!take_scratch(product, work.scratch_bytes, 1, scratch)) return false;
+  for (Index item = 0; item < count_of(product); ++item) {
+    work.run(work.plan, {item_of(product, item), {0, work.rows}, {0, work.columns}, scratch});
+  }
+  return true;
+}
+
+}  // namespace polyops::gemm

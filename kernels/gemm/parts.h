@@ -1,0 +1,38 @@
+// Cuts a product into parts for the context's threads.
+
+#ifndef POLYOPS_GEMM_PARTS_H_
+#define POLYOPS_GEMM_PARTS_H_
+
+#include "product.h"
+
+namespace polyops::gemm {
+
+struct Span {
+  Index begin, end;
+};
+
+struct Part {
+  Item item;
+  Span rows, columns;
+  char* scratch;
+};
+
+// What there is to do for each product of a batch. No element may depend on where the cuts fall.
+struct Work {
+  Index rows, columns;
+  Index row_unit, column_unit;  // Parts are multiples of these.
+  double steps;                 // About how many vector multiply-adds it is worth.
+  Index scratch_bytes;          // For each thread; a multiple of 64.
+  void (*run)(const void* plan, const Part& part);
+  const void* plan;
+};
+
+// False, with nothing run, if there is no scratch memory.
+bool run_in_parts(const Product& product, const Work& work);
+
+// Makes sure that a later run which needs so much for each thread will get it.
+bool reserve_scratch(const Product& product, Index bytes_each);
+
+}  // namespace polyops::gemm
+
+#endif  // POLYOPS_GEMM_PARTS_H_

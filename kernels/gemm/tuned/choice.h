@@ -1,0 +1,110 @@
+// The tuned product: shares the columns of c between tiles and dot products, by their costs.
+
+#ifndef POLYOPS_GEMM_TUNED_CHOICE_H_
+#define POLYOPS_GEMM_TUNED_CHOICE_H_
+
+#include "../cache.h"
+#include "blocked.h"
+#include "dots.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+// Costs count the slots of a core that does two vector multiply-adds a cycle.
+template <class Step>
+struct Costs {
+  using Dot = typename Step::Dot;
+
+  // `count` dot products with one line. Each also adds up its lanes and is stored alone.
+  POLYISA_INLINE static Index dots(Index count, Index k) {
+    return count * (divide_up(k, kSpan<Dot>) * 5 / 4 + (kIsFloat<Step> ? 10 : 24));
+  }
+
+  // One row by one vector of columns, however few of them there are.
+  static constexpr Index vector(Index k) { return divide_up(k, Dot::kDepth); }
+
+  static constexpr Index kTransposingAVector = kIsFloat<Step> ? 8 : 20;
+  static constexpr Index kSettingUp = 200;
+};
+
+// Whether few rows of a are better multiplied by the columns of b as they lie.
+template <class Step>
+POLYISA_INLINE bool prefers_transposed_dots(const Product& p) {
+  using Cost = Costs<Step>;
+  if (p.b.row != sizeof(typename Step::B) || p.b.column == p.b.row) return false;
+  if (p.m > Dots<typename Step::Dot>::kMostCount) return false;
+  return Cost::dots(p.m, p.k) * smaller(p.n, Step::kColumns) <
+         (p.m + Cost::kTransposingAVector) * Cost::vector(p.k);
+}
+
+// Columns that do not fill a vector waste its lanes, which dot products do not.
+template <class Step>
+POLYISA_INLINE Index columns_for_dots(const Product& p) {
+  using Cost = Costs<Step>;
+  const Index spare = p.n & (Step::kColumns - 1);
+  if (spare == 0 || p.a.column != sizeof(typename Step::B)) return 0;
+  // A lone vector of columns has too few sums to hide the latency of the multiply-add.
+  const Index by_tiles = Cost::vector(p.k) * (spare < p.n ? p.m : larger(p.m, 8));
+  const bool is_packed = p.n == 1 && p.b.row == p.a.column;
+  const Index packing = is_packed ? 0 : Cost::vector(p.k) * 4;
+  const Index by_dots = Cost::dots(spare, p.k) * round_up(p.m, kDotLines) + packing;
+  return by_dots + (spare < p.n ? Cost::kSettingUp : 0) < by_tiles ? spare : 0;
+}
+
+template <class Step>
+[[gnu::noinline]] void pack_weights(const Product& p, char* weights) {
+  const WeightsLayout<Step> layout(p);
+  // Matrices of b come in the order of their first use.
+  for (Index index = 0, next = 0; index < count_of(p); ++index) {
+    const Item item = item_of(p, index);
+    if (item.b_index != next) continue;
+    char* matrix = weights + next++ * layout.bytes;
+    pack_b<Step>(item.b, p.k, p.n, p.b_type, matrix, layout.stream);
+    if constexpr (!kIsFloat<Step>) {
+      sum_columns<Step>(matrix, layout.stream, p.k, p.n, as_pointer<int32_t>(matrix + layout.sums));
+    }
+  }
+}
+
+// Null if b is not to be kept, or cannot be.
+template <class Step>
+POLYISA_INLINE const char* packed_weights(const Product& p) {
+  if (!p.keyed_b) return nullptr;
+  size_t bytes = 0;
+  if (__builtin_mul_overflow(WeightsLayout<Step>(p).bytes, p.batch ? p.batch->b_count : 1,
+                             &bytes)) {
+    return nullptr;
+  }
+  const CachedWeights weights = cached_weights(p, bytes);
+  if (weights.data && weights.is_new) pack_weights<Step>(p, weights.data);
+  return weights.data;
+}
+
+// False, with c untouched, if there is no scratch memory.
+template <class Step>
+bool run_product(const Product& p) {
+  using DotProducts = Dots<typename Step::Dot>;
+  // Only strides of 0 make such sides, and the sizes below would overflow.
+  if (static_cast<double>(p.k) * static_cast<double>(larger(p.m, p.n) + kLine) >
+      static_cast<double>(PTRDIFF_MAX / 64)) {
+    return false;
+  }
+  const Index spare = columns_for_dots<Step>(p);
+  const char* weights = spare == p.n ? nullptr : packed_weights<Step>(p);
+  const bool transposed = !weights && prefers_transposed_dots<Step>(p);
+  if (transposed || spare == p.n) return DotProducts(p, transposed, 0).run();
+
+  const Index tiled = weights ? p.n : p.n - spare;
+  if (tiled == p.n) return Blocked<Step>(p, tiled, weights).run();
+  // The second half must not fail once the first has written to c.
+  const DotProducts rest(p, false, tiled);
+  return reserve_scratch(p, rest.scratch_bytes()) && Blocked<Step>(p, tiled, nullptr).run() &&
+         rest.run();
+}
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_CHOICE_H_

@@ -1,0 +1,128 @@
+// Copies a matrix of any strides into rows, transposing in registers where that is what it takes.
+
+#ifndef POLYOPS_GEMM_TUNED_TRANSPOSE_H_
+#define POLYOPS_GEMM_TUNED_TRANSPOSE_H_
+
+#include <utility>
+
+#include "step.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+// Interleaves the first or second halves of each 16 bytes of two vectors.
+template <size_t kHalf, class T, size_t N, size_t... kLane>
+POLYISA_INLINE Vec<T, N> interleave(Vec<T, N> a, Vec<T, N> b, std::index_sequence<kLane...>) {
+  constexpr size_t kBlock = 16 / sizeof(T);
+  return {__builtin_shufflevector(
+      a.raw, b.raw,
+      (kLane % 2 * N + kLane / kBlock * kBlock + kHalf * kBlock / 2 + kLane % kBlock / 2)...)};
+}
+
+// Transposes each square of 16 bytes a side.
+template <class T, size_t N, size_t kBlock>
+POLYISA_INLINE void transpose_blocks(Vec<T, N> (&rows)[kBlock]) {
+  constexpr auto kAll = std::make_index_sequence<N>{};
+#pragma GCC unroll 4
+  for (size_t done = 1; done < kBlock; done *= 2) {
+    Vec<T, N> next[kBlock];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kBlock / 2; ++i) {
+      next[2 * i] = interleave<0>(rows[i], rows[i + kBlock / 2], kAll);
+      next[2 * i + 1] = interleave<1>(rows[i], rows[i + kBlock / 2], kAll);
+    }
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kBlock; ++i) rows[i] = next[i];
+  }
+}
+
+// 16 bytes from every kBlock-th line. Loads put the blocks in place, which spares half the
+// shuffles.
+template <class T, size_t N>
+POLYISA_INLINE Vec<T, N> gather_blocks(const char* const* lines, Index offset) {
+  constexpr size_t kBlock = 16 / sizeof(T);
+  if constexpr (N == kBlock) {
+    return simd::reinterpret<T>(simd::load<16>(as_pointer<uint8_t>(*lines + offset)));
+  } else {
+    return simd::join(gather_blocks<T, N / 2>(lines, offset),
+                      gather_blocks<T, N / 2>(lines + N / 2, offset));
+  }
+}
+
+// Makes `length` rows of N elements from `count` contiguous lines. The last line stands in for
+// those that are missing.
+template <class T, size_t N>
+void transpose_lines(const char* first, Index line_stride, Index count, Index length, char* to,
+                     Index to_row) {
+  constexpr size_t kBlock = 16 / sizeof(T);
+  constexpr Index kSize = sizeof(T), kRows = kBlock;
+  if (length < kRows) {
+    for (Index row = 0; row < length; ++row) {
+      simd::store(as_pointer<T>(to + row * to_row), Vec<T, N>{});
+    }
+    return copy_elements({first, kSize, line_stride}, {to, to_row, kSize}, length, count, kSize);
+  }
+  const char* lines[N];
+#pragma GCC unroll 32
+  for (size_t i = 0; i < N; ++i) {
+    lines[i] = first + smaller(static_cast<Index>(i), count - 1) * line_stride;
+  }
+  for (Index next = 0; next < length; next += kRows) {
+    const Index row = smaller(next, length - kRows);
+    Vec<T, N> rows[kBlock];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kBlock; ++i) rows[i] = gather_blocks<T, N>(lines + i, row * kSize);
+    transpose_blocks(rows);
+#pragma GCC unroll 16
+    for (Index i = 0; i < kRows; ++i) simd::store(as_pointer<T>(to + (row + i) * to_row), rows[i]);
+  }
+}
+
+// Each row of the copy is padded to whole vectors, with zeros or with its last element.
+template <class T>
+void copy_to_rows(const Input& matrix, Index rows, Index columns, char* to, Index to_row) {
+  constexpr size_t kLanes = simd::kLanes<T>;
+  constexpr Index kSize = sizeof(T), kWidth = kLanes;
+  if (matrix.column != kSize && matrix.row == kSize) {
+    for (Index column = 0; column < columns; column += kWidth) {
+      transpose_lines<T, kLanes>(from(matrix, 0, column).data, matrix.column,
+                                 smaller(columns - column, kWidth), rows, to + column * kSize,
+                                 to_row);
+    }
+    return;
+  }
+  const Index last = (divide_up(columns, kWidth) - 1) * kWidth;
+  for (Index row = 0; row < rows; ++row) {
+    const Input line = from(matrix, row, 0);
+    T* copy = as_pointer<T>(to + row * to_row);
+    if (matrix.column == kSize) {
+      const T* values = as_pointer<T>(line.data);
+      for (Index i = 0; i < last; i += kWidth)
+        simd::store(copy + i, simd::load<kLanes>(values + i));
+      simd::store(copy + last, load_some<kLanes>(values + last, columns - last));
+    } else {
+      simd::store(copy + last, Vec<T>{});
+      for (Index i = 0; i < columns; ++i) copy[i] = read<T>(line.data + i * matrix.column);
+    }
+  }
+}
+
+template <class T>
+void copy_from_rows(const char* copy, Index copy_row, Index rows, Index columns, const Output& to) {
+  constexpr Index kSize = sizeof(T), kWidth = simd::kLanes<T>;
+  if (to.column != kSize) return copy_elements({copy, copy_row, kSize}, to, rows, columns, kSize);
+  for (Index i = 0; i < columns; i += kWidth) {
+    const Index count = smaller(columns - i, kWidth);
+    for (Index row = 0; row < rows; ++row) {
+      store_some(as_pointer<T>(to.data + row * to.row) + i,
+                 simd::load<kWidth>(as_pointer<T>(copy + row * copy_row) + i), count);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_TRANSPOSE_H_
