@@ -29,7 +29,7 @@ _MACRO = re.compile(
 
 LIBRARY_NAMES = frozenset(
     """selected_target variant has_feature report f16 bf16 c64 c128 selected_index verbosity
-    hardware""".split()  # noqa: SIM905
+    hardware early_index variant_position""".split()  # noqa: SIM905
 )
 """What every library defines for itself, after its prefix."""
 
