@@ -34,6 +34,19 @@ MAIN = """
       return x != 42;
     }
 """
+MODULE_SPEC = """
+    library: demo
+    targets: [sse42]
+    modules: {big: {sources: [big.c]}}
+    kernels:
+      entry: {module: big, args: [int n]}
+"""
+MODULE = """
+    __attribute__((noinline)) static void helper(void) { __asm__(".fill 9000, 1, 0x90"); }
+    void entry(int n) {
+      if (n) helper();
+    }
+"""
 
 
 def built(folder, cmake, *options):
@@ -74,6 +87,16 @@ def test_shows_choices_and_counts_local_functions(native, file):
     }
     assert 0 < facts["code_bytes"]["baseline"] < 10_000
     assert 50_000 < facts["code_bytes"]["sse42"] < 60_000
+
+
+def test_counts_each_copy_of_a_module(project):
+    project.write("big.c", MODULE)
+    project.write("kernels.yaml", MODULE_SPEC)
+    project.write_cmake("polyisa_add_library(demo SPEC kernels.yaml SHARED)")
+    project.configure()
+    project.build()
+    sizes = inspect(project.build_dir / "libdemo.so")["code_bytes"]
+    assert [9000 < sizes[target] < 10_000 for target in ("baseline", "sse42")] == [True, True]
 
 
 def test_the_table(native):

@@ -42,7 +42,7 @@ def _gather(path: Path, name: str) -> dict[str, Any]:
     except OSError as error:
         if not variants.targets_by_kernel:
             raise UserError(f"{path} has no symbols, and cannot be loaded here: {error}") from None
-        notes.append(f"No choices: the library cannot be loaded here: {error}")
+        notes.append(f"No choices: the library does not load here. Is it for this CPU? ({error})")
         rank = {target.identifier: index for index, target in enumerate(TARGETS)} | {"baseline": -1}
         kernels = [
             {

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from polyisa.objects.binutils import attempt
 
 _ROW = re.compile(r"^([0-9a-f]{8,}) (?:([0-9a-f]{8,}) )?(\S) (.*)$", re.MULTILINE)
-_FILE_KINDS, _CODE_KINDS = "a?", "tTW"
+_FILE_KINDS, _CODE_KINDS = "a?", "tTWi"
 
 
 class Function(NamedTuple):
@@ -46,16 +46,23 @@ def read_functions(path: Path) -> list[Function]:
 
 
 def find_variants(library: str, functions: list[Function]) -> Variants:
-    """A target's code is its entry points, and the local functions of its generated sources."""
-    entry = re.compile(rf"{library}_(\w+)_on_(\w+)(\..*)?")
-    source = re.compile(rf"{library}_\w+\.(\w+)\.cc")
+    """A target's code is its entry points, and the local functions of the files built for it."""
+    names = {function.name for function in functions}
+    entry = re.compile(rf"({library}_(\w+))_on_(\w+)(\..*)?")
+    entries = {
+        name: match
+        for name in names
+        if (match := entry.fullmatch(name)) and f"{match[1]}_on_baseline" in names
+    }
+    any_target = "|".join({match[3] for match in entries.values()})
+    source = re.compile(rf"\b{library}_\w+?[._]({any_target})(\.cc)?$")
     targets: dict[str, list[str]] = defaultdict(list)
     sizes: Counter[str] = Counter()
     for function in functions:
-        if match := entry.fullmatch(function.name):
-            sizes[match[2]] += function.size
-            if not match[3]:
-                targets[match[1]].append(match[2])
-        elif match := source.fullmatch(function.file):
+        if match := entries.get(function.name):
+            sizes[match[3]] += function.size
+            if match[1] in names and not match[4]:
+                targets[match[2]].append(match[3])
+        elif entries and (match := source.search(function.file)):
             sizes[match[1]] += function.size
     return Variants(dict(sorted(targets.items())), dict(sizes))
