@@ -33,6 +33,8 @@ function(_polyisa_add_audit name)
   if(arg_AUDIT STREQUAL "warn")
     list(APPEND tools --warn)
   endif()
+  # The audit needs no packages, and Python starts sooner without looking for them.
+  list(INSERT POLYISA_COMMAND 1 -S)
   add_custom_command(TARGET ${name} PRE_LINK VERBATIM
     COMMAND ${POLYISA_COMMAND} audit "${POLYISA_GENERATED_DIR}" "@${list}" ${tools}
             "--record=${POLYISA_GENERATED_DIR}/objects/$<CONFIG>/audit.json")

@@ -1,7 +1,9 @@
 """Checks that a library's objects hold only the instructions of their targets."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from polyisa.audit.assembler import Assembler
@@ -31,25 +33,30 @@ def run(arguments: Namespace) -> int:
     tools = Binutils.from_options(arguments)
     assembler = Assembler(library.architecture, tools)
     record = Record(arguments.record)
-    findings: list[Finding] = []
-    unaudited: dict[str, list[str]] = {}
-    for path in arguments.objects:
+
+    def audit(path: Path) -> list[Finding]:
         rules = (library.origin_of(path), library.exempt, tools)
-        found = []
-        if not record.has_passed(path, rules):
-            try:
-                found = audit_object(path, library, assembler, tools)
-            except ToolError as error:
-                unaudited.setdefault(str(error), []).append(path.name)
-                continue
+        passed = record.has_passed(path, rules)
+        found = [] if passed else audit_object(path, library, assembler, tools)
         if not found:
             record.add(path, rules)
-        _show(path, found, arguments.warn)
-        findings += found
+        return found
+
+    # The link waits for the audit, so the build's other cores are idle.
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        audits = {path: pool.submit(audit, path) for path in dict.fromkeys(arguments.objects)}
     record.save()
 
+    findings: list[Finding] = []
+    unaudited: dict[str, list[str]] = {}
+    for path, outcome in audits.items():
+        try:
+            findings += outcome.result()
+            _show(path, outcome.result(), arguments.warn)
+        except ToolError as error:
+            unaudited.setdefault(str(error), []).append(path.name)
     for reason, names in unaudited.items():
-        what = library.name if len(names) == len(arguments.objects) else ", ".join(names)
+        what = library.name if len(names) == len(audits) else ", ".join(names)
         print(f"polyisa: warning: {what} was not audited: {reason}", file=sys.stderr)
     for hint in sorted({finding.hint for finding in findings} - {""}):
         print(f"polyisa: note: {hint}", file=sys.stderr)

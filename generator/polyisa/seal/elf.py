@@ -40,6 +40,8 @@ def seal(
         kept = (*exports.values(), *copy.bounds, LEFT_SHARED)
         options = [
             *(f"--redefine-sym={old}={new}" for old, new in exports.items()),
+            # `polyisa inspect` tells the copies' code apart by the names of their files.
+            *sorted({f"--redefine-sym={o.stem}={o.stem}.{copy.name}" for o in objects}),
             *(f"--keep-global-symbol={name}" for name in kept),
             f"--weaken-symbol={LEFT_SHARED}",
         ]
