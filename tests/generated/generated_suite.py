@@ -14,7 +14,7 @@ MODULE_SPEC = """
       legacy: {sources: [legacy.cc]}
     kernels:
       right: {module: legacy, args: ["int x[n]", size_t n]}
-      wrong: {module: legacy, args: ["int x[n]", size_t n]}
+      wrong: {export: false, module: legacy, args: ["int x[n]", size_t n]}
       overruns: {module: legacy, args: ["int x[n]", size_t n]}
       exits: {module: legacy, args: ["int x[n]", size_t n]}
 """

@@ -106,6 +106,18 @@ kernels:
       }
       return count;
 
+  # Only one of its three sizes is held back by an array.
+  smear:
+    args: ["uint8_t x[n]", size_t n, size_t radius, size_t passes, bool wraps]
+    body: |
+      for (size_t pass = 0; pass < passes; ++pass) {
+        for (size_t i = 0; i < n; ++i) {
+          for (size_t j = i + 1; j <= i + radius && (wraps || j < n); ++j) x[i] ^= x[j % n];
+        }
+      }
+    test:
+      requires: [wraps || n > 1]
+
   find_byte:
     returns: const uint8_t*
     args: ["const uint8_t data[n]", size_t n, uint8_t needle]

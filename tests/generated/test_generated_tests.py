@@ -160,3 +160,12 @@ def test_a_missing_package_gets_one_message(project, keyword, package, advice):
     result = project.configure(*options, check=False)
     assert result.stderr.count("CMake Error") == 1
     assert advice in result.stderr
+
+
+def test_tests_reach_ctest_without_enable_testing(project):
+    project.write("k.yaml", "library: k\nkernels: {f: {inputs: {x: u8}, expr: x}}")
+    project.write_cmake("polyisa_add_library(k SPEC k.yaml TESTS)", languages="CXX")
+    lists = project.source_dir / "CMakeLists.txt"
+    lists.write_text(lists.read_text().replace("enable_testing()", ""))
+    project.configure()
+    assert "k_tests" in run("ctest", "--test-dir", project.build_dir, "-N").stdout

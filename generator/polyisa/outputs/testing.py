@@ -10,14 +10,13 @@ from polyisa.testing.description import describe
 
 def files(plan: Plan) -> Iterator[GeneratedFile]:
     kernels = plan.spec.kernels.values()
+    descriptions = [describe(function) for function in plan.functions]
     text = render(
         "testing/functions.cc.j2",
         plan=plan,
         features=[f.name for f in FEATURES if f.architecture == plan.architecture],
-        has_snippets=any(
-            k.checks.prepare or k.checks.requires or k.checks.compare for k in kernels
-        ),
-        descriptions=[describe(function) for function in plan.functions],
+        has_snippets=any(description.has_snippets for description in descriptions),
+        descriptions=descriptions,
     )
     yield GeneratedFile(f"tests/{plan.library}_functions.cc", text, Role.TESTS)
     has_hidden = cmake_string("ON" if any(not kernel.export for kernel in kernels) else "OFF")

@@ -39,6 +39,11 @@ class Description:
     conditions: list[Condition] = field(default_factory=list)
     prepare_locals: list[Local] = field(default_factory=list)
 
+    @property
+    def has_snippets(self) -> bool:
+        """Whether it holds C++ from the spec, which may need the spec's `includes`."""
+        return bool(self.counts or self.conditions or self.function.kernel.checks.prepare)
+
 
 def describe(function: Function) -> Description:
     description = Description(function, _variants(function))

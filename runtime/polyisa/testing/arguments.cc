@@ -7,6 +7,12 @@ Subject::Subject(const Function& described) : function(described) {
   for (const Parameter& parameter : function.parameters) layouts.push_back(parameter.layout());
 }
 
+bool Subject::is_size(size_t index) const {
+  const std::vector<Field>& fields = layouts[index].fields;
+  return role(index) == Role::kSize && fields.size() == 1 && is_integer(fields[0].type) &&
+         fields[0].meaning == Meaning::kNumber;
+}
+
 std::string Subject::obstacle() const {
   if (function.obstacle) return function.obstacle;
   for (size_t i = 0; i < parameter_count(); ++i) {

@@ -23,10 +23,8 @@ struct Subject {
   Role role(size_t index) const { return function.parameters[index].role; }
   const char* name(size_t index) const { return function.parameters[index].name; }
   bool is_array(size_t index) const { return function.parameters[index].extent != nullptr; }
-  // One integer. A struct that an extent names has the role of a size too.
-  bool is_size(size_t index) const {
-    return role(index) == Role::kSize && layouts[index].fields.size() == 1;
-  }
+  // A plain integer. The generator cannot tell those from structs and enums with the same role.
+  bool is_size(size_t index) const;
   bool is_written(size_t index) const { return role(index) >= Role::kOutput; }
 
   // Why the function cannot be checked, or nothing.

@@ -99,10 +99,10 @@ void measure(benchmark::State& state, const Workload& workload, size_t index, St
   if (!contest.problem(index).empty()) return state.SkipWithError(contest.problem(index).c_str());
 
   const List<Variant>& variants = workload.subject->function.variants;
-  const auto below = static_cast<size_t>(variants[index].below);
   state.counters["speedup"] = contest.best(0) / contest.best(index);
-  if (index > 0 && contest.best(index) > kSlowerBeyond * contest.best(below)) {
-    state.SetLabel(format("SLOWER than %s", variants[below].target->name));
+  for (const size_t lower : {static_cast<size_t>(variants[index].below), size_t{0}}) {
+    if (contest.best(index) <= kSlowerBeyond * contest.best(lower)) continue;
+    return state.SetLabel(format("SLOWER than %s", variants[lower].target->name));
   }
 }
 

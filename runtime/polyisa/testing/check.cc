@@ -5,6 +5,7 @@
 #include <polyisa/testing/reference.h>
 #include <polyisa/testing/worker.h>
 
+#include <algorithm>
 #include <string_view>
 
 namespace polyisa::testing {
@@ -103,11 +104,14 @@ Verdict run_trials(const Subject& subject, Runner& baseline, Runner& variant,
       settings.effort == Effort::kThorough ? kSlowThoroughCallSeconds : kSlowCallSeconds;
   const auto trials = plan_trials(subject, settings.effort, random_for(function, settings.seed, 0));
   std::string obstacle = "there is no such trial";
+  std::string note;
+  std::vector<int> slow_leads;
   bool has_run = false;
 
   for (size_t index = 0; index < trials.size(); ++index) {
     const Trial& trial = trials[index];
     if (index != settings.only_trial.value_or(index)) continue;
+    if (std::count(slow_leads.begin(), slow_leads.end(), trial.lead) != 0) continue;
     Random random = random_for(function, settings.seed, index + 1);
     const Inputs inputs = make_inputs(subject, trial, random);
     if (!inputs.obstacle.empty()) {
@@ -123,11 +127,12 @@ Verdict run_trials(const Subject& subject, Runner& baseline, Runner& variant,
     }
     has_run = true;
     if (experiment.baseline_seconds() > slow) {
-      return {Verdict::kPassed,
-              "too slow to try sizes beyond " + subject.describe(inputs.arguments)};
+      slow_leads.push_back(trial.lead);
+      note += (note.empty() ? "too slow to try sizes beyond " : "; ") +
+              subject.describe(inputs.arguments);
     }
   }
-  return has_run ? Verdict{Verdict::kPassed} : Verdict{Verdict::kNotVerified, obstacle};
+  return has_run ? Verdict{Verdict::kPassed, note} : Verdict{Verdict::kNotVerified, obstacle};
 }
 
 }  // namespace

@@ -39,7 +39,9 @@ class Search {
     for (const size_t i : sizes_) set(i, 1);
     const double shortest = std::min(longest_array().value_or(0), kLargestArray / 4);
     budget_ = std::max(static_cast<double>(trial.budget), 4 * shortest);
-    for (const size_t i : sizes_) set(i, static_cast<double>(first_size(i)));
+    std::vector<size_t> first_sizes;
+    for (const size_t i : sizes_) first_sizes.push_back(first_size(i));
+    for (size_t i = 0; i < sizes_.size(); ++i) set(sizes_[i], static_cast<double>(first_sizes[i]));
   }
 
   std::string run() {
@@ -87,8 +89,24 @@ class Search {
 
   double up_to(size_t limit) { return static_cast<double>(random_.below(limit + 1)); }
 
+  // Such as a radius or a number of passes, which no budget keeps from multiplying the time.
+  // Finding out changes the sizes.
+  bool is_unbounded(size_t index) {
+    for (const Condition& condition : subject_.function.conditions) {
+      const List<int>& named = condition.parameters;
+      if (named.size() > 1 && std::count(named.begin(), named.end(), static_cast<int>(index)))
+        return false;
+    }
+    for (const size_t i : sizes_) set(i, 100);
+    const std::vector<int64_t> before = extents();
+    set(index, 7);
+    return extents() == before;
+  }
+
   size_t first_size(size_t index) {
-    if (is_lead(index) || trial_.lead == kEqualSizes) return trial_.size;
+    if (is_lead(index)) return trial_.size;
+    if (trial_.lead < 0 && sizes_.size() > 1 && is_unbounded(index)) return 1 + random_.below(16);
+    if (trial_.lead == kEqualSizes) return trial_.size;
     if (trial_.lead == kAnySizes) return random_.below((trial_.size >> random_.below(6)) + 1);
     if (trial_.is_large) return 1 + random_.below(4);
     return random_.one_in(32) ? 0 : 1 + random_.below(random_.one_in(2) ? 4 : 70);
@@ -103,18 +121,24 @@ class Search {
     return nullptr;
   }
 
-  // Nothing if an extent is negative or divides by zero.
-  std::optional<double> longest_array() const {
-    int64_t shortest = 0, longest = 0;
-    const Fault fault = guarded([&] {
-      for (const Parameter& parameter : subject_.function.parameters) {
-        const int64_t extent = parameter.extent ? parameter.extent(frame_.slots()) : 0;
-        shortest = std::min(shortest, extent);
-        longest = std::max(longest, extent);
+  // One that divides by zero is negative.
+  std::vector<int64_t> extents() const {
+    std::vector<int64_t> found(subject_.parameter_count(), -1);
+    guarded([&] {
+      for (size_t i = 0; i < found.size(); ++i) {
+        found[i] =
+            subject_.is_array(i) ? subject_.function.parameters[i].extent(frame_.slots()) : 0;
       }
     });
-    if (fault || shortest < 0) return std::nullopt;
-    return static_cast<double>(longest);
+    return found;
+  }
+
+  // Nothing if an extent is negative.
+  std::optional<double> longest_array() const {
+    const std::vector<int64_t> all = extents();
+    const auto [shortest, longest] = std::minmax_element(all.begin(), all.end());
+    if (*shortest < 0) return std::nullopt;
+    return static_cast<double>(*longest);
   }
 
   void grow() {
@@ -149,9 +173,10 @@ class Search {
     }
     const bool keeps_near = is_size && (is_lead(index) || trial_.lead == kEqualSizes);
     if (keeps_near && attempt_ < kLeadMayLeap && !(attempt_ > kLeadMayMove && random_.one_in(40))) {
-      return set(index, near(get(index), condition));
+      return set(index, nudged(get(index), condition));
     }
-    set(index, is_size && random_.one_in(4) ? near(get(index), condition) : leap(index, condition));
+    set(index,
+        is_size && random_.one_in(4) ? nudged(get(index), condition) : leap(index, condition));
   }
 
   double literal(const Condition& condition) {
@@ -164,7 +189,7 @@ class Search {
     return other == index || std::isnan(get(other)) ? literal(condition) : get(other);
   }
 
-  double near(double value, const Condition& condition) {
+  double nudged(double value, const Condition& condition) {
     if (random_.one_in(3)) return value + up_to(4) - 1;
     if (random_.one_in(8)) return std::exp2(std::floor(std::log2(value + 1)));
     const double unit = random_.one_in(4) ? std::exp2(up_to(6)) : landmark(SIZE_MAX, condition);
