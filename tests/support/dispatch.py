@@ -1,0 +1,176 @@
+"""One small user's project: three libraries, and a program that asks each where it runs."""
+
+import json
+import platform
+import re
+from pathlib import Path
+
+import pytest
+
+from polyisa.isa.features import features_of
+from polyisa.isa.targets import find_target
+from support.project import POLYISA, ROOT, run
+
+WARNINGS = "-Wall -Wextra -Wconversion -Werror"
+TOOLCHAINS = ROOT / "cmake/toolchains"
+
+on_x86_linux = pytest.mark.skipif(
+    (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="needs x86-64 Linux"
+)
+
+WHERE = """
+  where:
+    returns: const char*
+    body: return POLYISA_TARGET_NAME;
+"""
+SAXPY = """
+  saxpy: {types: [f32], inputs: [x, y], scalars: [alpha], expr: alpha * x + y}
+"""
+
+# `one` is shared, so -DNO_SHARED leaves it out. A failed check shows in the output.
+PROGRAM = r"""
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <three.h>
+#include <two.h>
+#ifdef NO_SHARED
+#define one_where two_where
+#define one_selected_target two_selected_target
+#else
+#include <one.h>
+#endif
+
+enum { kThreads = 8, kCount = 37 };
+static const char* from_constructor;
+static const char* (*volatile by_address)(void) = one_where;
+
+__attribute__((constructor)) static void call_early(void) { from_constructor = two_where(); }
+
+static void* call_first(void* where) {
+  *(const char**)where = three_where();
+  return (void*)three_report();
+}
+
+static const char* checked(const char* ran, const char* selected) {
+  return strcmp(ran, selected) == 0 ? ran : "misreported";
+}
+
+int main(void) {
+  pthread_t threads[kThreads];
+  const char* where[kThreads];
+  for (int i = 0; i < kThreads; ++i) pthread_create(&threads[i], NULL, call_first, &where[i]);
+  for (int i = 0; i < kThreads; ++i) {
+    void* report;
+    pthread_join(threads[i], &report);
+    if (report != three_report() || strcmp(where[i], where[0]) != 0) puts("threads disagree");
+  }
+
+  float x[kCount], y[kCount];
+  for (int i = 0; i < kCount; ++i) x[i] = (float)i, y[i] = 1;
+  two_saxpy_f32(x, y, 2, y, kCount);
+  for (int i = 0; i < kCount; ++i) {
+    if (y[i] != (float)(2 * i + 1)) puts("wrong sum");
+  }
+  printf("%s %s %s\n", checked(by_address(), one_selected_target("where")),
+         checked(from_constructor, two_selected_target("where")),
+         checked(where[0], three_selected_target("where")));
+  puts(strstr(two_report(), "\"ifunc\"") ? "ifunc" : "table");
+  return 0;
+}
+"""
+
+LIBRARIES = """
+find_package(Threads REQUIRED)
+polyisa_add_library(one SPEC one.yaml SHARED TARGETS {targets} SOURCES extra.cc)
+polyisa_add_library(two SPEC two.yaml STATIC TARGETS {targets})
+polyisa_add_library(three SPEC three.yaml STATIC TARGETS {targets} DISPATCH table)
+
+function(add_program name)
+  add_executable(${{name}} app.c)
+  target_link_libraries(${{name}} PRIVATE two three Threads::Threads)
+  target_link_options(${{name}} PRIVATE ${{ARGN}})
+  if(name MATCHES "static")
+    target_compile_definitions(${{name}} PRIVATE NO_SHARED)
+    set_target_properties(${{name}} PROPERTIES POSITION_INDEPENDENT_CODE ON LINKER_LANGUAGE C)
+  else()
+    target_link_libraries(${{name}} PRIVATE one)
+  endif()
+endfunction()
+"""
+
+# Holds a kernel's address, so that its resolver runs while the library itself is being relocated.
+EXTRA = """
+#include <one.h>
+extern "C" {
+ONE_API const char* (*one_kernel)(void) = one_where;
+}
+"""
+
+
+def spec(library, *kernels):
+    return f"library: {library}\nkernels:{''.join(kernels)}"
+
+
+def write_sample(project, programs, targets="avx2", before="", after=""):
+    """`programs` maps each program's name to its link options."""
+    project.write("one.yaml", spec("one", WHERE))
+    project.write("two.yaml", spec("two", WHERE, SAXPY))
+    project.write("three.yaml", spec("three", WHERE))
+    project.write("extra.cc", EXTRA)
+    project.write("app.c", PROGRAM)
+    calls = "".join(f"add_program({name} {options})\n" for name, options in programs.items())
+    project.write_cmake(
+        LIBRARIES.format(targets=targets) + calls + after,
+        before=f"add_compile_options({WARNINGS})\n{before}",
+    )
+
+
+def check_choices(program, best, dispatch, launcher=(), env=None):
+    """The program starts, picks `best`, and obeys the general cap and a library's own."""
+    for variables, expected in (
+        ({}, [best] * 3),
+        ({"POLYISA_MAX_TARGET": "baseline"}, ["baseline"] * 3),
+        ({"THREE_MAX_TARGET": "baseline"}, [best, best, "baseline"]),
+    ):
+        result = run(*launcher, program, env={**(env or {}), **variables})
+        assert result.output.split() == [*expected, dispatch], variables
+
+
+_LINUX_NAMES = {
+    "sse3": "pni",
+    "sahf": "lahf_lm",
+    "bmi": "bmi1",
+    "lzcnt": "abm",
+    "prfchw": "3dnowprefetch",
+    "rdrnd": "rdrand",
+    "pclmul": "pclmulqdq",
+    "sha": "sha_ni",
+}
+
+
+def host_features():
+    """As the kernel sees them, which is independent of the code under test."""
+    line = re.search(r"^flags\s*:(.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)[1]
+    flags = set(line.replace("_", "").split())
+    names = (feature.name for feature in features_of("x86_64"))
+    return {n for n in names if re.sub(r"[._]", "", _LINUX_NAMES.get(n, n)) in flags}
+
+
+def host_best(*targets):
+    """The last of `targets` that this machine runs."""
+    runnable = [name for name in targets if find_target(name).features <= host_features()]
+    return runnable[-1] if runnable else "baseline"
+
+
+def generate(folder, text, *options):
+    """Generates a library without CMake. Returns the compiler options that find its headers."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "kernels.yaml").write_text(text)
+    run(*POLYISA, "generate", folder / "kernels.yaml", "-o", folder, *options)
+    return ["-I", ROOT / "runtime", "-I", folder, "-I", folder / "include"]
+
+
+def selections(report):
+    return {kernel["name"]: kernel["selected"] for kernel in json.loads(report)["kernels"]}
