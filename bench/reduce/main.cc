@@ -23,7 +23,8 @@ class Race {
 
   Race(size_t n, uint32_t seed) : n_(n), state_(std::make_shared<State>()) {
     std::mt19937 random(seed);
-    std::uniform_real_distribution<float> draw(std::is_signed_v<Stored> || sizeof(T) == 2 ? -60 : 0, 120);
+    // Floats are positive because OpenBLAS's AVX-512 ssum adds magnitudes.
+    std::uniform_real_distribution<float> draw(std::is_same_v<T, int8_t> ? -128 : 0, 127);
     for (int i = 0; i < 2; ++i) {
       std::vector<Stored>& array = state_->arrays[i];
       array.resize(n + 64 / sizeof(T));

@@ -10,7 +10,7 @@ import pytest
 from support.variants import HOST, OTHER_TOOLCHAINS, built, canonical
 
 SPEC = Path(__file__).with_name("kernels.yaml")
-LENGTHS = [*range(70), 127, 128, 129, 255, 256, 300, 511, 512, 513, 1024, 1031, 2048, 4099, 9001]
+LENGTHS = [*range(70), 127, 128, 129, 255, 256, 300, 512, 527, 528, 1031, 1032, 2048, 4099, 9001]
 TYPES = {"f16": "f2", "bf16": "u2", "f32": "f4", "f64": "f8", "c64": "c8", "c128": "c16"}
 TYPES |= {"i8": "i1", "u8": "u1", "i16": "i2", "u16": "u2", "i64": "i8", "u64": "u8"}
 
@@ -54,13 +54,17 @@ def in_documented_order(terms, pairs=False):
     """`pairs`: the terms come straight from bf16, so neighbours are added first."""
     row = 32 if pairs else 64 // terms.itemsize
     whole = (len(terms) - 1) // row * row if len(terms) > row else len(terms)
+    tiled = max(0, len(terms) - row) // (4 * row) * 4
     # A last, partial row ends where the array does.
     terms = np.insert(terms, whole, np.zeros(-len(terms) % row))
     if pairs:
         terms, row = terms[0::2] + terms[1::2], 16
+    rows = terms.reshape(-1, row)
+    rest = np.vstack([np.zeros(row, terms.dtype), rows[tiled:]]).cumsum(axis=0)[-1]
+    sums = np.vstack([rows[:tiled].reshape(-1, 4, row).cumsum(axis=1)[:, -1], rest])
     tiles = 8 if terms.real.itemsize == 4 else 32
-    blocks = np.append(terms, np.zeros(-len(terms) % (tiles * 4 * row), terms.dtype))
-    lanes = blocks.reshape(-1, tiles, 4, row).cumsum(axis=2)[:, :, -1].cumsum(axis=1)[:, -1]
+    blocks = np.vstack([sums, np.zeros((-len(sums) % tiles, row), terms.dtype)])
+    lanes = blocks.reshape(-1, tiles, row).cumsum(axis=1)[:, -1]
     while lanes.shape[1] > 1:
         lanes = np.add(*np.hsplit(lanes, 2))
     total = lost = 0.0

@@ -12,8 +12,8 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
     assert formula is not None
     fuse = function.kernel.tolerance is not None
     reduction = arranged(formula, fuse)
-    body = lowering.lowered(reduction.operands, target, fuse).body
-    results = iter(body.results)
+    lowered = lowering.lowered(reduction.operands, target, fuse)
+    results = iter(lowered.body.results)
     terms = [
         f"simd::tuple({next(results)}, {next(results)})" if term.is_product else next(results)
         for term in reduction.terms
@@ -27,7 +27,7 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
         target=target,
         functor=lowering.functor_name(function),
         reduction=reduction,
-        body=body,
+        lowered=lowered,
         terms=terms,
         arguments=[count, *arguments[:operands]],
         outputs=arguments[operands:],

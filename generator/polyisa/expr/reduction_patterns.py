@@ -19,7 +19,12 @@ class Term:
     steps: tuple[int, ...]
     """What the reducer takes: one value, or the two factors of a product."""
     is_packed: bool = False
-    """Several elements share a lane of the sum, so they must fill a register."""
+    """Several elements share a lane of the sum, so they must fill a row."""
+
+    @property
+    def instructions(self) -> int:
+        """Roughly, for each register."""
+        return 4 if self.is_packed else 1
 
     @property
     def is_product(self) -> bool:
@@ -32,6 +37,8 @@ class Reduction:
     operands: Formula
     """Its outputs are the terms' steps, one after another."""
     widest: Element
+    is_tiny: bool
+    """It computes so little that the speed of loads bounds it."""
 
 
 def _holds(element: Element, *values: float) -> bool:
@@ -143,14 +150,15 @@ class _Matcher:
                 return Term(f"FusedDot<{result.cpp_type}>", step.operands)
         return Term(f"Sum<{result.cpp_type}>", (self._converted(output.step, result),))
 
-    def widest(self, terms: list[Term]) -> Element:
+    def needed(self, terms: list[Term]) -> list[Step]:
         needed = {index for term in terms for index in term.steps}
         for index in reversed(range(len(self.steps))):
             if index in needed:
                 needed.update(self.steps[index].operands)
-        types = (self.steps[index].type for index in sorted(needed))
-        # With AVX alone, a register holds fewer integers than floats.
-        return max(types, key=lambda element: (element.bits, element.is_integer))
+        return [self.steps[index] for index in sorted(needed)]
+
+    def widest(self, terms: list[Term]) -> Element:
+        return max((step.type for step in self.needed(terms)), key=lambda element: element.bits)
 
 
 def arranged(formula: Formula, fuse: bool) -> Reduction:
@@ -170,4 +178,7 @@ def arranged(formula: Formula, fuse: bool) -> Reduction:
         for index in term.steps
     )
     operands = replace(formula, steps=tuple(matcher.steps), outputs=outputs)
-    return Reduction(tuple(terms), operands, matcher.widest(terms))
+    instructions = sum(bool(step.operands) for step in matcher.needed(terms))
+    instructions += sum(term.instructions for term in terms)
+    is_tiny = instructions <= len(formula.inputs)
+    return Reduction(tuple(terms), operands, matcher.widest(terms), is_tiny)

@@ -1,7 +1,6 @@
 // Reducers that add narrow integers into a wider Result, without widening each one.
 //
-// A term is one whole register. Its partial sums have 32 bits, and lanes may hold them in any
-// order.
+// A term is 64 bytes. Its partial sums have 32 bits, and lanes may hold them in any order.
 
 #ifndef POLYISA_SIMD_REDUCE_INTEGER_SUMS_H_
 #define POLYISA_SIMD_REDUCE_INTEGER_SUMS_H_
@@ -23,7 +22,7 @@ struct SummingIn32Bits : Summing<Self, Result> {
 };
 
 template <class T, size_t N>
-POLYISA_INLINE Vec<int32_t, N * sizeof(T) / 4> sum_neighbours(Vec<T, N> v) {
+POLYISA_INLINE Vec<int32_t, N * sizeof(T) / 4> sum_neighbours(Vec<T, N, false> v) {
   using Sums = Vec<int32_t, N * sizeof(T) / 4>;
 #if POLYISA_SIMD_NEON
 #define POLYISA_ADD_PAIRS(name, to, from) __asm__(name " %0." to ", %0." from : "+w"(v.raw))
@@ -47,6 +46,11 @@ POLYISA_INLINE Vec<int32_t, N * sizeof(T) / 4> sum_neighbours(Vec<T, N> v) {
     return dot_add(Sums{}, v, broadcast<N>(T{1}));
   }
 #endif
+}
+
+template <class T, size_t N>
+POLYISA_INLINE Vec<int32_t, N * sizeof(T) / 4> sum_neighbours(Vec<T, N, true> v) {
+  return {sum_neighbours(v.lo), sum_neighbours(v.hi)};
 }
 
 }  // namespace detail

@@ -1,17 +1,16 @@
 // The one loop of reductions. Its order of operations is the same for every register size.
 //
-// A row is 64 bytes of the functor's widest type, and each element of a row has its own lane.
-// Narrower registers take a row in columns. Four rows are a tile, whose terms are gathered before
-// they join the block's partial result; that keeps the chain of dependent additions short. At the
-// end of a block the lanes are folded into the total.
+// A row is 64 bytes of the functor's widest type, and each element of a row has its own lane. Four
+// rows are a tile, whose terms are gathered before they join the block's partial result; that keeps
+// the chain of dependent additions short. After each block the lanes are folded into the total.
 //
-// A functor is as for map(), but names its `Widest` type and its `Reducers`, an Each<...>, and
-// returns a term for each of them.
+// A functor is as for map(), but in place of kLanes it names its `Widest` type and its `Reducers`,
+// an Each<...>, and it returns a term for each of those. kIsTiny says that loads alone bound it.
 
 #ifndef POLYISA_SIMD_REDUCE_LOOP_H_
 #define POLYISA_SIMD_REDUCE_LOOP_H_
 
-#include <polyisa/simd/map.h>
+#include <polyisa/simd/reduce/reader.h>
 #include <polyisa/simd/reduce/reducer.h>
 
 POLYISA_BEGIN_TARGET
@@ -23,96 +22,94 @@ namespace detail {
 template <class Functor, class... Operands>
 struct Reduction {
   using Reducers = typename Functor::Reducers;
-  using Widest = typename Functor::Widest;
-  static constexpr size_t N = kLanes<Widest>;
-  static constexpr size_t kRow = 64 / sizeof(Widest);
-  static constexpr size_t kColumns = kRow / N;
+  using Totals = typename Reducers::Totals;
+  static constexpr size_t kRow = 64 / sizeof(typename Functor::Widest);
   static constexpr size_t kTile = 4 * kRow;
-  static constexpr size_t kBlock = Reducers::block_tiles() * kTile;
+  static constexpr size_t kBlockTiles = Reducers::block_tiles();
+  static constexpr size_t kFewTiles = 8;
+  static_assert(kFewTiles <= kBlockTiles);
 
-  static POLYISA_INLINE auto terms(size_t at, Operands... operands) {
-    return Functor{}(fetch<N>(operands, at)...);
+  using Partials = decltype(Reducers::start(Functor{}(fetch<kRow>(Operands{}, 0)...)));
+
+  static POLYISA_INLINE Partials neutral() { return Reducers::neutral(Partials{}); }
+
+  // They leave at least a row for add_rest().
+  static POLYISA_INLINE size_t tiles_in(size_t n) { return (n - kRow) / kTile; }
+
+  template <class... Readers>
+  static POLYISA_INLINE Partials gather(size_t tiles, Readers&... readers) {
+    Partials block = neutral();
+#pragma GCC unroll 1
+    for (; tiles != 0; --tiles) {
+      Partials tile = neutral();
+      if constexpr (Functor::kIsHeavy) {
+#pragma GCC unroll 1
+        for (int row = 0; row < 4; ++row) tile = Reducers::add(tile, Functor{}(readers.next()...));
+      } else {
+        tile = Reducers::start(Functor{}(readers.next()...));
+        tile = Reducers::add(tile, Functor{}(readers.next()...));
+        tile = Reducers::add(tile, Functor{}(readers.next()...));
+        tile = Reducers::add(tile, Functor{}(readers.next()...));
+      }
+      block = Reducers::merge(block, tile);
+    }
+    return block;
   }
 
-  using Partials = decltype(Reducers::start(terms(0, Operands{}...)));
-  struct Row {
-    Partials columns[kColumns];
-  };
-
-  static POLYISA_INLINE Row neutral_row() {
-    Row row;
-    for (Partials& column : row.columns) column = Reducers::neutral(Partials{});
-    return row;
+  // Gathers what follows the tiles, like one more. The last row ends where the arrays do, less the
+  // elements that are already counted, so every load is whole.
+  static POLYISA_INLINE Partials add_rest(Partials block, size_t n, Operands... operands) {
+    Partials tile = neutral();
+    const size_t last = n - kRow;
+    size_t at = tiles_in(n) * kTile;
+#pragma GCC unroll 1
+    for (; at < last; at += kRow) tile = Reducers::add(tile, Functor{}(fetch<kRow>(operands, at)...));
+    const auto terms = Functor{}(fetch<kRow>(operands, last)...);
+    tile = Reducers::add(tile, keep<true>(terms, Reducers::neutral(terms), at - last));
+    return Reducers::merge(block, tile);
   }
 
-  static POLYISA_INLINE void add_tile(Row& row, size_t at, Operands... operands) {
-    for (size_t c = 0; c < kColumns; ++c) {
-      auto tile = Reducers::start(terms(at + c * N, operands...));
-      tile = Reducers::add(tile, terms(at + c * N + kRow, operands...));
-      tile = Reducers::add(tile, terms(at + c * N + 2 * kRow, operands...));
-      tile = Reducers::add(tile, terms(at + c * N + 3 * kRow, operands...));
-      row.columns[c] = Reducers::merge(row.columns[c], tile);
+  template <class... Readers>
+  static POLYISA_INLINE Partials gather_few(size_t tiles, Readers... readers) {
+    return gather(tiles, readers...);
+  }
+
+  // Adds the whole blocks to the totals, and returns the unfinished one.
+  template <class... Readers>
+  static POLYISA_INLINE Partials gather_many(size_t tiles, Totals& totals, Readers... readers) {
+    for (;; tiles -= kBlockTiles) {
+      const Partials block = gather(tiles < kBlockTiles ? tiles : kBlockTiles, readers...);
+      if (tiles < kBlockTiles) return block;
+      Reducers::add_block(totals, block);
     }
   }
 
-  // Less than a tile. Its last row ends where the arrays do, less the elements that the row before
-  // it has counted, so every load is whole.
-  static POLYISA_INLINE void add_rest(Row& row, size_t at, size_t n, Operands... operands) {
-    Row tile = neutral_row();
-    for (; n - at > kRow; at += kRow) {
-      for (size_t c = 0; c < kColumns; ++c) {
-        tile.columns[c] = Reducers::add(tile.columns[c], terms(at + c * N, operands...));
+  static POLYISA_INLINE Partials gather_long(size_t n, Totals& totals, Operands... operands) {
+    if constexpr (Functor::kIsTiny && (kCanSplice<kRow, Operands> || ...)) {
+      const size_t offsets = (misalignment<kRow>(operands) | ...);
+      if (offsets != 0 && offsets % 4 == 0) {
+        return gather_many(tiles_in(n), totals, splicing_reader<kRow>(operands)...);
       }
     }
-    for (size_t c = 0; c < kColumns; ++c) {
-      const size_t first = n - kRow + c * N;
-      const auto last = terms(first, operands...);
-      const auto fresh =
-          keep<true>(last, Reducers::neutral(last), static_cast<ptrdiff_t>(at - first));
-      row.columns[c] = Reducers::merge(row.columns[c], Reducers::add(tile.columns[c], fresh));
-    }
+    return gather_many(tiles_in(n), totals, Reader<kRow, Operands>{operands}...);
   }
 
-  // Less than a row in all.
-  static POLYISA_INLINE void add_short(Row& row, size_t n, Operands... operands) {
-    for (size_t c = 0; c < kColumns && c * N < n; ++c) {
-      const size_t count = n - c * N < N ? n - c * N : N;
-      const auto all = Functor{}(fetch_first<N>(operands, c * N, count)...);
-      const auto real = keep<false>(all, Reducers::neutral(all), static_cast<ptrdiff_t>(count));
-      row.columns[c] = Reducers::add(row.columns[c], real);
-    }
-  }
-
-  // By halves, as fold() goes on within a register.
-  template <size_t Column = 0, size_t Step = 1>
-  static POLYISA_INLINE Partials merge_columns(const Row& row) {
-    if constexpr (Step == kColumns) {
-      return row.columns[Column];
-    } else {
-      return Reducers::merge(merge_columns<Column, 2 * Step>(row),
-                             merge_columns<Column + Step, 2 * Step>(row));
-    }
+  // Out of line, so that short arrays do not pay for saving its registers.
+  __attribute__((noinline)) static auto run_long(size_t n, Operands... operands) {
+    Totals totals{};
+    Reducers::add_block(totals, add_rest(gather_long(n, totals, operands...), n, operands...));
+    return Reducers::values(totals);
   }
 
   static POLYISA_INLINE auto run(size_t n, Operands... operands) {
-    typename Reducers::Totals totals{};
-    size_t at = 0;
-    for (; n - at > kBlock; at += kBlock) {
-      Row row = neutral_row();
-#pragma GCC unroll 1
-      for (size_t i = 0; i < kBlock; i += kTile) add_tile(row, at + i, operands...);
-      Reducers::add_block(totals, merge_columns(row));
+    if (__builtin_expect(n - kRow < kFewTiles * kTile, true)) {
+      const Partials block = gather_few(tiles_in(n), Reader<kRow, Operands>{operands}...);
+      return Reducers::values_of_block(add_rest(block, n, operands...));
     }
-    Row row = neutral_row();
-    if (n < kRow) {
-      add_short(row, n, operands...);
-    } else {
-#pragma GCC unroll 1
-      for (; n - at >= kTile; at += kTile) add_tile(row, at, operands...);
-      if (at != n) add_rest(row, at, n, operands...);
-    }
-    Reducers::add_block(totals, merge_columns(row));
-    return Reducers::values(totals);
+    if (n >= kRow) return run_long(n, operands...);
+    const auto terms = Functor{}(fetch_first<kRow>(operands, 0, n)...);
+    const auto real = keep<false>(terms, Reducers::neutral(terms), n);
+    return Reducers::values_of_block(Reducers::add(neutral(), real));
   }
 };
 

@@ -30,33 +30,20 @@ POLYISA_INLINE Vec<T, 1> fold(Vec<T, N> v) {
   }
 }
 
-// `v` where the bits of `mask` are set, and `other` elsewhere.
-template <class T, size_t N>
-POLYISA_INLINE Vec<T, N> mix(Vec<T, N> mask, Vec<T, N> v, Vec<T, N> other) {
-  return (v & mask) | (other & ~mask);
-}
-
-// Sets the bits of the lanes before `edge`, or with Later, of the others. -64 <= edge * size <= 64.
+// Keeps the lanes before `edge`, or with Later the others. The rest take those of `neutral`.
 template <bool Later, class T, size_t N>
-POLYISA_INLINE Vec<T, N> lanes_beside(ptrdiff_t edge) {
+POLYISA_INLINE Vec<T, N> keep(Vec<T, N> term, Vec<T, N> neutral, size_t edge) {
   constexpr uint64_t kOn = ~uint64_t{0};
-  alignas(64) static constexpr uint64_t kWindow[32] = {kOn, kOn, kOn, kOn, kOn, kOn, kOn, kOn,
-                                                       kOn, kOn, kOn, kOn, kOn, kOn, kOn, kOn};
-  const auto mask = load<N>(reinterpret_cast<const T*>(kWindow + 16) - edge);
-  return Later ? ~mask : mask;
-}
-
-template <bool Later, class T, size_t N>
-POLYISA_INLINE Vec<T, N> keep(Vec<T, N> term, Vec<T, N> neutral, ptrdiff_t edge) {
-  return mix(lanes_beside<Later, T, N>(edge), term, neutral);
+  alignas(64) static constexpr uint64_t kWindow[16] = {kOn, kOn, kOn, kOn, kOn, kOn, kOn, kOn};
+  const auto early = load<N>(reinterpret_cast<const T*>(kWindow + 8) - edge);
+  return Later ? (term & ~early) | (neutral & early) : (term & early) | (neutral & ~early);
 }
 
 template <bool Later, class... Terms>
-POLYISA_INLINE Tuple<Terms...> keep(Tuple<Terms...> terms, Tuple<Terms...> neutral,
-                                    ptrdiff_t edge) {
-  terms.first = keep<Later>(terms.first, neutral.first, edge);
-  if constexpr (sizeof...(Terms) > 1) terms.rest = keep<Later>(terms.rest, neutral.rest, edge);
-  return terms;
+POLYISA_INLINE Tuple<Terms...> keep(Tuple<Terms...> terms, Tuple<Terms...> neutral, size_t edge) {
+  const auto first = keep<Later>(terms.first, neutral.first, edge);
+  if constexpr (sizeof...(Terms) > 1) return {first, keep<Later>(terms.rest, neutral.rest, edge)};
+  if constexpr (sizeof...(Terms) == 1) return {first};
 }
 
 }  // namespace detail
@@ -100,6 +87,18 @@ struct Each {
       return prepend(totals.first.value(), Each<Rest...>::values(totals.rest));
     } else {
       return tuple(totals.first.value());
+    }
+  }
+
+  // The same, where there is only one block.
+  template <class Partials>
+  static POLYISA_INLINE auto values_of_block(Partials partials) {
+    using Result = decltype(std::declval<typename First::Total>().value());
+    const auto value = static_cast<Result>(lane<0>(detail::fold<First>(partials.first)));
+    if constexpr (kHasRest) {
+      return prepend(value, Each<Rest...>::values_of_block(partials.rest));
+    } else {
+      return tuple(value);
     }
   }
 
