@@ -23,7 +23,6 @@ class Race {
 
   Race(size_t n, uint32_t seed) : n_(n), state_(std::make_shared<State>()) {
     std::mt19937 random(seed);
-    // Floats are positive because OpenBLAS's AVX-512 ssum adds magnitudes.
     std::uniform_real_distribution<float> draw(std::is_same_v<T, int8_t> ? -128 : 0, 127);
     for (int i = 0; i < 2; ++i) {
       std::vector<Stored>& array = state_->arrays[i];
@@ -48,8 +47,8 @@ class Race {
   }
 
   template <typename Function>
-  void peer(const char* name, Function function) {
-    match_.contestants.push_back(bench::peer(name, calling(function)));
+  void peer(const char* name, Function function, bench::Side side = bench::Side::kPeer) {
+    match_.contestants.emplace_back(side, name, calling(function));
   }
 
   template <typename Result>
@@ -114,7 +113,8 @@ void add_sums() {
   add<float>(group, "sum f32", [](auto& race) {
     race.ours(reductions_sum_f32);
     race.peer("Eigen", eigen::sum_f32);
-    race.peer("OpenBLAS", kBlasSum<cblas_ssum>);
+    // With AVX-512, ssum of OpenBLAS 0.3.34 gives wrong sums for most lengths.
+    race.peer("OpenBLAS", kBlasSum<cblas_ssum>, bench::capped_to_avx2() ? bench::Side::kPeer : bench::Side::kShown);
   });
   add<double>(group, "sum f64", [](auto& race) {
     race.ours(reductions_sum_f64);

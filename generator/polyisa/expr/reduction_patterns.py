@@ -22,11 +22,6 @@ class Term:
     """Several elements share a lane of the sum, so they must fill a row."""
 
     @property
-    def instructions(self) -> int:
-        """Roughly, for each register."""
-        return 4 if self.is_packed else 1
-
-    @property
     def is_product(self) -> bool:
         return len(self.steps) == 2
 
@@ -178,7 +173,6 @@ def arranged(formula: Formula, fuse: bool) -> Reduction:
         for index in term.steps
     )
     operands = replace(formula, steps=tuple(matcher.steps), outputs=outputs)
-    instructions = sum(bool(step.operands) for step in matcher.needed(terms))
-    instructions += sum(term.instructions for term in terms)
-    is_tiny = instructions <= len(formula.inputs)
+    instructions = sum(bool(step.operands) for step in matcher.needed(terms)) + len(terms)
+    is_tiny = instructions <= len(formula.inputs) and not any(term.is_packed for term in terms)
     return Reduction(tuple(terms), operands, matcher.widest(terms), is_tiny)

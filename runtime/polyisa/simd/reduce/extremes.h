@@ -14,6 +14,7 @@ namespace detail {
 template <bool Max, class T>
 struct Extreme {
   static constexpr size_t kBlockTiles = kAnyNumberOfTiles;
+  static constexpr bool kAnyOrder = true;
 
   static POLYISA_INLINE constexpr T identity() {
     if constexpr (kIsInteger<T>) return Max ? kLowest<T> : kHighest<T>;

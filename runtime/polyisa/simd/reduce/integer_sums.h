@@ -17,8 +17,8 @@ namespace detail {
 
 template <class Self, class Result>
 struct SummingIn32Bits : Summing<Self, Result> {
-  // So many products of bytes stay under 2^31, and so extend to 64 bits.
-  static constexpr size_t kBlockTiles = sizeof(Result) == 8 ? 128 : kAnyNumberOfTiles;
+  // So many products of bytes, and the rows at both ends, stay under 2^31, and so extend to 64 bits.
+  static constexpr size_t kBlockTiles = sizeof(Result) == 8 ? 120 : kAnyNumberOfTiles;
 };
 
 template <class T, size_t N>

@@ -10,14 +10,39 @@
 #ifndef POLYISA_SIMD_REDUCE_LOOP_H_
 #define POLYISA_SIMD_REDUCE_LOOP_H_
 
-#include <polyisa/simd/reduce/reader.h>
+#include <polyisa/simd/map.h>
+#include <polyisa/simd/reduce/lanes.h>
 #include <polyisa/simd/reduce/reducer.h>
 
 POLYISA_BEGIN_TARGET
 namespace polyisa::simd {
 namespace {
 
+#define PF 2048
 namespace detail {
+
+// Without the barrier, GCC loads a value again for each use, which is slow across cache lines.
+template <size_t N, class Operand>
+POLYISA_INLINE auto fetch_once(Operand operand, size_t at) {
+  if constexpr (std::is_pointer_v<Operand>) return opaque(load<N>(operand + at));
+  if constexpr (!std::is_pointer_v<Operand>) return broadcast<N>(operand);
+}
+
+template <size_t Count, class Operand>
+POLYISA_INLINE void prefetch_ahead(Operand operand, size_t at) {
+  if constexpr (std::is_pointer_v<Operand>) {
+    const uintptr_t ahead = reinterpret_cast<uintptr_t>(operand + at) + PF;
+    for (size_t i = 0; i < Count * sizeof(*operand); i += 64) {
+      __builtin_prefetch(reinterpret_cast<const void*>(ahead + i));
+    }
+  }
+}
+
+template <class Operand>
+POLYISA_INLINE Operand after(Operand operand, size_t count) {
+  if constexpr (std::is_pointer_v<Operand>) operand += count;
+  return operand;
+}
 
 template <class Functor, class... Operands>
 struct Reduction {
@@ -29,29 +54,65 @@ struct Reduction {
   static constexpr size_t kFewTiles = 8;
   static_assert(kFewTiles <= kBlockTiles);
 
-  using Partials = decltype(Reducers::start(Functor{}(fetch<kRow>(Operands{}, 0)...)));
+  static POLYISA_INLINE auto terms(size_t at, Operands... operands) {
+    return Functor{}(fetch_once<kRow>(operands, at)...);
+  }
+
+  using Terms = decltype(terms(0, Operands{}...));
+  using Partials = decltype(Reducers::start(Terms{}));
 
   static POLYISA_INLINE Partials neutral() { return Reducers::neutral(Partials{}); }
+
+  static POLYISA_INLINE Terms before(size_t edge, Terms row) {
+    return keep<false>(row, Reducers::neutral(row), edge);
+  }
+  static POLYISA_INLINE Terms from(size_t edge, Terms row) {
+    return keep<true>(row, Reducers::neutral(row), edge);
+  }
 
   // They leave at least a row for add_rest().
   static POLYISA_INLINE size_t tiles_in(size_t n) { return (n - kRow) / kTile; }
 
-  template <class... Readers>
-  static POLYISA_INLINE Partials gather(size_t tiles, Readers&... readers) {
+  struct Tiles {
+    POLYISA_INLINE Partials next(Operands... operands) const {
+      if constexpr (Functor::kIsHeavy) {
+        Partials tile = neutral();
+#pragma GCC unroll 1
+        for (size_t at = 0; at < kTile; at += kRow) tile = Reducers::add(tile, terms(at, operands...));
+        return tile;
+      } else {
+        Partials tile = Reducers::start(terms(0, operands...));
+        tile = Reducers::add(tile, terms(kRow, operands...));
+        tile = Reducers::add(tile, terms(2 * kRow, operands...));
+        return Reducers::add(tile, terms(3 * kRow, operands...));
+      }
+    }
+  };
+
+  // The same tiles from loads that start some way into each row, so that they are aligned. Lanes
+  // from `edge` on then belong to the next row, and all are rotated, which does not change a fold.
+  struct ShiftedTiles {
+    size_t edge;
+    Terms carried;
+
+    POLYISA_INLINE Partials next(Operands... operands) {
+      Partials tile = Reducers::start(from(edge, carried));
+      tile = Reducers::add(tile, terms(0, operands...));
+      tile = Reducers::add(tile, terms(kRow, operands...));
+      tile = Reducers::add(tile, terms(2 * kRow, operands...));
+      carried = terms(3 * kRow, operands...);
+      return Reducers::add(tile, before(edge, carried));
+    }
+  };
+
+  template <bool Far = false, class Source>
+  static POLYISA_INLINE Partials gather(size_t count, Source& tiles, Operands&... operands) {
     Partials block = neutral();
 #pragma GCC unroll 1
-    for (; tiles != 0; --tiles) {
-      Partials tile = neutral();
-      if constexpr (Functor::kIsHeavy) {
-#pragma GCC unroll 1
-        for (int row = 0; row < 4; ++row) tile = Reducers::add(tile, Functor{}(readers.next()...));
-      } else {
-        tile = Reducers::start(Functor{}(readers.next()...));
-        tile = Reducers::add(tile, Functor{}(readers.next()...));
-        tile = Reducers::add(tile, Functor{}(readers.next()...));
-        tile = Reducers::add(tile, Functor{}(readers.next()...));
-      }
-      block = Reducers::merge(block, tile);
+    for (; count != 0; --count) {
+      if constexpr (Far && PF) (prefetch_ahead<kTile>(operands, 0), ...);
+      block = Reducers::merge(block, tiles.next(operands...));
+      ((operands = after(operands, kTile)), ...);
     }
     return block;
   }
@@ -63,59 +124,70 @@ struct Reduction {
     const size_t last = n - kRow;
     size_t at = tiles_in(n) * kTile;
 #pragma GCC unroll 1
-    for (; at < last; at += kRow) tile = Reducers::add(tile, Functor{}(fetch<kRow>(operands, at)...));
-    const auto terms = Functor{}(fetch<kRow>(operands, last)...);
-    tile = Reducers::add(tile, keep<true>(terms, Reducers::neutral(terms), at - last));
-    return Reducers::merge(block, tile);
-  }
-
-  template <class... Readers>
-  static POLYISA_INLINE Partials gather_few(size_t tiles, Readers... readers) {
-    return gather(tiles, readers...);
+    for (; at < last; at += kRow) tile = Reducers::add(tile, terms(at, operands...));
+    return Reducers::merge(block, Reducers::add(tile, from(at - last, terms(last, operands...))));
   }
 
   // Adds the whole blocks to the totals, and returns the unfinished one.
-  template <class... Readers>
-  static POLYISA_INLINE Partials gather_many(size_t tiles, Totals& totals, Readers... readers) {
-    for (;; tiles -= kBlockTiles) {
-      const Partials block = gather(tiles < kBlockTiles ? tiles : kBlockTiles, readers...);
-      if (tiles < kBlockTiles) return block;
+  template <class Source>
+  static POLYISA_INLINE Partials gather_blocks(size_t count, Totals& totals, Source tiles,
+                                               Operands... operands) {
+    for (;; count -= kBlockTiles) {
+      const auto block = gather<true>(count < kBlockTiles ? count : kBlockTiles, tiles, operands...);
+      if (count < kBlockTiles) return block;
       Reducers::add_block(totals, block);
     }
   }
 
-  static POLYISA_INLINE Partials gather_long(size_t n, Totals& totals, Operands... operands) {
-    if constexpr (Functor::kIsTiny && (kCanSplice<kRow, Operands> || ...)) {
-      const size_t offsets = (misalignment<kRow>(operands) | ...);
-      if (offsets != 0 && offsets % 4 == 0) {
-        return gather_many(tiles_in(n), totals, splicing_reader<kRow>(operands)...);
-      }
-    }
-    return gather_many(tiles_in(n), totals, Reader<kRow, Operands>{operands}...);
+  // How many elements come before the first array reaches a register's alignment.
+  template <class T, class... Others>
+  static POLYISA_INLINE size_t unaligned_head(const T* array, Others...) {
+    return -reinterpret_cast<uintptr_t>(array) % kRegisterBytes<T> / sizeof(T) % kRow;
   }
 
   // Out of line, so that short arrays do not pay for saving its registers.
   __attribute__((noinline)) static auto run_long(size_t n, Operands... operands) {
     Totals totals{};
-    Reducers::add_block(totals, add_rest(gather_long(n, totals, operands...), n, operands...));
+    Partials block = neutral();
+    const size_t head = unaligned_head(operands...);
+    if constexpr (Reducers::kAnyOrder && !Functor::kIsHeavy) {
+      block = Reducers::start(before(head, terms(0, operands...)));
+      ((operands = after(operands, head)), ...);
+      n -= head;
+      block = Reducers::merge(block, gather_blocks(tiles_in(n), totals, Tiles{}, operands...));
+    } else if (Functor::kIsTiny && kRegisterBytes<float> > 16 && head != 0) {
+      if constexpr (Functor::kIsTiny) {
+        const ShiftedTiles tiles{kRow - head, rotated(terms(0, operands...), head)};
+        block = gather_blocks(tiles_in(n), totals, tiles, after(operands, head)...);
+        block = rotated(block, kRow - head);
+      }
+    } else {
+      block = gather_blocks(tiles_in(n), totals, Tiles{}, operands...);
+    }
+    Reducers::add_block(totals, add_rest(block, n, operands...));
     return Reducers::values(totals);
+  }
+
+  static POLYISA_INLINE Partials gather_few(size_t count, Operands... operands) {
+    const Tiles tiles{};
+    return gather(count, tiles, operands...);
   }
 
   static POLYISA_INLINE auto run(size_t n, Operands... operands) {
     if (__builtin_expect(n - kRow < kFewTiles * kTile, true)) {
-      const Partials block = gather_few(tiles_in(n), Reader<kRow, Operands>{operands}...);
+      const Partials block = gather_few(tiles_in(n), operands...);
       return Reducers::values_of_block(add_rest(block, n, operands...));
     }
     if (n >= kRow) return run_long(n, operands...);
-    const auto terms = Functor{}(fetch_first<kRow>(operands, 0, n)...);
-    const auto real = keep<false>(terms, Reducers::neutral(terms), n);
-    return Reducers::values_of_block(Reducers::add(neutral(), real));
+    const Terms row = Functor{}(fetch_first<kRow>(operands, 0, n)...);
+    return Reducers::values_of_block(Reducers::add(neutral(), before(n, row)));
   }
 };
 
 }  // namespace detail
 
-// Reduces n elements to a tuple with a value for each reducer. An operand is an array or a scalar.
+// Reduces n elements to a tuple with a value for each reducer. The first operand is an array, and
+// each of the others an array or one value for every element.
 template <class Functor, class... Operands>
 POLYISA_INLINE auto reduce(size_t n, Operands... operands) {
   return detail::Reduction<Functor, Operands...>::run(n, operands...);

@@ -4,6 +4,7 @@
 //   merge(partial, partial)           Joins two, lane by lane.
 //   neutral(like)                     A term or partial of the same type that changes nothing.
 //   kBlockTiles                       How many tiles a partial may gather.
+//   kAnyOrder                         Whether the order of the terms makes no difference.
 //   Total                             Takes each block's result by add(), and gives value().
 
 #ifndef POLYISA_SIMD_REDUCE_REDUCER_H_
@@ -30,28 +31,13 @@ POLYISA_INLINE Vec<T, 1> fold(Vec<T, N> v) {
   }
 }
 
-// Keeps the lanes before `edge`, or with Later the others. The rest take those of `neutral`.
-template <bool Later, class T, size_t N>
-POLYISA_INLINE Vec<T, N> keep(Vec<T, N> term, Vec<T, N> neutral, size_t edge) {
-  constexpr uint64_t kOn = ~uint64_t{0};
-  alignas(64) static constexpr uint64_t kWindow[16] = {kOn, kOn, kOn, kOn, kOn, kOn, kOn, kOn};
-  const auto early = load<N>(reinterpret_cast<const T*>(kWindow + 8) - edge);
-  return Later ? (term & ~early) | (neutral & early) : (term & early) | (neutral & ~early);
-}
-
-template <bool Later, class... Terms>
-POLYISA_INLINE Tuple<Terms...> keep(Tuple<Terms...> terms, Tuple<Terms...> neutral, size_t edge) {
-  const auto first = keep<Later>(terms.first, neutral.first, edge);
-  if constexpr (sizeof...(Terms) > 1) return {first, keep<Later>(terms.rest, neutral.rest, edge)};
-  if constexpr (sizeof...(Terms) == 1) return {first};
-}
-
 }  // namespace detail
 
 // Runs reducers side by side, on tuples with a member for each.
 template <class First, class... Rest>
 struct Each {
   static constexpr bool kHasRest = sizeof...(Rest) > 0;
+  static constexpr bool kAnyOrder = (First::kAnyOrder && ... && Rest::kAnyOrder);
 
   static constexpr size_t block_tiles() {
     size_t least = First::kBlockTiles;

@@ -70,6 +70,7 @@ template <class Self, class Result>
 struct Summing {
   using Total = RunningSum<Result>;
   static constexpr size_t kBlockTiles = Total::kBlockTiles;
+  static constexpr bool kAnyOrder = kIsInteger<Result>;
 
   template <class Partial, class Term>
   static POLYISA_INLINE Partial add(Partial partial, Term term) {
