@@ -54,12 +54,12 @@ void by_vectors(const T* x, T* out, size_t n) {
 
 #define SLEEF(function, bound) by_vectors<SLEEF_F32(function, bound), SLEEF_F64(function, bound), T>
 #define MVEC(function) by_vectors<MVEC_F32(function), MVEC_F64(function), T>
-#define HIGHWAY(Function)                                         \
-  [](const T* x, T* out, size_t n) {                              \
-    const hn::ScalableTag<T> d;                                   \
-    for (size_t i = 0; i < n; i += hn::Lanes(d)) {                \
+#define HIGHWAY(Function)                                           \
+  [](const T* x, T* out, size_t n) {                                \
+    const hn::ScalableTag<T> d;                                     \
+    for (size_t i = 0; i < n; i += hn::Lanes(d)) {                  \
       hn::StoreU(hn::Function(d, hn::LoadU(d, x + i)), d, out + i); \
-    }                                                             \
+    }                                                               \
   }
 
 template <typename T>
@@ -84,7 +84,8 @@ template std::vector<Peer<double>> peers();
 
 void note_peer_versions() {
   using std::to_string;
-  bench::note_version("SLEEF", to_string(SLEEF_VERSION_MAJOR) + "." + to_string(SLEEF_VERSION_MINOR));
+  bench::note_version("SLEEF",
+                      to_string(SLEEF_VERSION_MAJOR) + "." + to_string(SLEEF_VERSION_MINOR));
   bench::note_version("Highway", to_string(HWY_MAJOR) + "." + to_string(HWY_MINOR));
   bench::note_version("libmvec", gnu_get_libc_version());
 }

@@ -15,6 +15,9 @@ namespace {
 
 using polyisa::bf16, polyisa::f16;
 
+// Long arrays repeat their values, which takes less time than drawing them all.
+constexpr size_t kPeriod = 20011;
+
 // One case: two arrays with the alignment that malloc gives, and who reduces them.
 template <typename T>
 class Race {
@@ -27,7 +30,10 @@ class Race {
     for (int i = 0; i < 2; ++i) {
       std::vector<Stored>& array = state_->arrays[i];
       array.resize(n + 64 / sizeof(T));
-      for (Stored& value : array) value = polyisa::bit_cast<Stored>(static_cast<T>(draw(random)));
+      for (size_t at = 0; at < array.size(); ++at) {
+        array[at] = at < kPeriod ? polyisa::bit_cast<Stored>(static_cast<T>(draw(random)))
+                                 : array[at - kPeriod];
+      }
       data_[i] = array.data() + random() % 4 * 16 / sizeof(T);
     }
   }
@@ -42,7 +48,7 @@ class Race {
       // A peer's plain float sum drifts with n.
       const double gap = std::abs(state->result - expected);
       if (std::is_integral_v<T>) return gap == 0;
-      return gap <= (n < 100000 ? 1e-4 : 1e-1) * (std::abs(expected) + 1e4);
+      return gap <= (n < 100000 ? 1e-4 : 5e-2) * (std::abs(expected) + 1e4);
     };
   }
 
@@ -91,7 +97,7 @@ class Race {
 template <typename T, typename Enter>
 void add(const char* group, const std::string& name, Enter enter) {
   static std::mt19937 random(bench::seed());
-  for (const size_t bytes : {128, 1024, 8 << 10, 128 << 10, 24 << 20}) {
+  for (const size_t bytes : {128, 1024, 8 << 10, 128 << 10, 48 << 20}) {
     const size_t n = (bytes + random() % bytes) / sizeof(T);
     bench::compare(group, name + ", " + std::to_string(n), [=, seed = random()] {
       Race<T> race(n, static_cast<uint32_t>(seed));
@@ -114,7 +120,8 @@ void add_sums() {
     race.ours(reductions_sum_f32);
     race.peer("Eigen", eigen::sum_f32);
     // With AVX-512, ssum of OpenBLAS 0.3.34 gives wrong sums for most lengths.
-    race.peer("OpenBLAS", kBlasSum<cblas_ssum>, bench::capped_to_avx2() ? bench::Side::kPeer : bench::Side::kShown);
+    race.peer("OpenBLAS", kBlasSum<cblas_ssum>,
+              bench::capped_to_avx2() ? bench::Side::kPeer : bench::Side::kShown);
   });
   add<double>(group, "sum f64", [](auto& race) {
     race.ours(reductions_sum_f64);

@@ -17,7 +17,8 @@ namespace detail {
 
 template <class Self, class Result>
 struct SummingIn32Bits : Summing<Self, Result> {
-  // So many products of bytes, and the rows at both ends, stay under 2^31, and so extend to 64 bits.
+  // So many products of bytes, and the rows at both ends, stay under 2^31, and so extend to 64
+  // bits.
   static constexpr size_t kBlockTiles = sizeof(Result) == 8 ? 120 : kAnyNumberOfTiles;
 };
 

@@ -18,24 +18,14 @@ POLYISA_BEGIN_TARGET
 namespace polyisa::simd {
 namespace {
 
-#define PF 2048
 namespace detail {
 
 // Without the barrier, GCC loads a value again for each use, which is slow across cache lines.
+// Narrower arrays go without, because they widen faster straight from memory.
 template <size_t N, class Operand>
 POLYISA_INLINE auto fetch_once(Operand operand, size_t at) {
-  if constexpr (std::is_pointer_v<Operand>) return opaque(load<N>(operand + at));
-  if constexpr (!std::is_pointer_v<Operand>) return broadcast<N>(operand);
-}
-
-template <size_t Count, class Operand>
-POLYISA_INLINE void prefetch_ahead(Operand operand, size_t at) {
-  if constexpr (std::is_pointer_v<Operand>) {
-    const uintptr_t ahead = reinterpret_cast<uintptr_t>(operand + at) + PF;
-    for (size_t i = 0; i < Count * sizeof(*operand); i += 64) {
-      __builtin_prefetch(reinterpret_cast<const void*>(ahead + i));
-    }
-  }
+  const auto row = fetch<N>(operand, at);
+  return std::is_pointer_v<Operand> && sizeof(row) == 64 ? opaque(row) : row;
 }
 
 template <class Operand>
@@ -78,7 +68,8 @@ struct Reduction {
       if constexpr (Functor::kIsHeavy) {
         Partials tile = neutral();
 #pragma GCC unroll 1
-        for (size_t at = 0; at < kTile; at += kRow) tile = Reducers::add(tile, terms(at, operands...));
+        for (size_t at = 0; at < kTile; at += kRow)
+          tile = Reducers::add(tile, terms(at, operands...));
         return tile;
       } else {
         Partials tile = Reducers::start(terms(0, operands...));
@@ -105,12 +96,11 @@ struct Reduction {
     }
   };
 
-  template <bool Far = false, class Source>
+  template <class Source>
   static POLYISA_INLINE Partials gather(size_t count, Source& tiles, Operands&... operands) {
     Partials block = neutral();
 #pragma GCC unroll 1
     for (; count != 0; --count) {
-      if constexpr (Far && PF) (prefetch_ahead<kTile>(operands, 0), ...);
       block = Reducers::merge(block, tiles.next(operands...));
       ((operands = after(operands, kTile)), ...);
     }
@@ -133,7 +123,7 @@ struct Reduction {
   static POLYISA_INLINE Partials gather_blocks(size_t count, Totals& totals, Source tiles,
                                                Operands... operands) {
     for (;; count -= kBlockTiles) {
-      const auto block = gather<true>(count < kBlockTiles ? count : kBlockTiles, tiles, operands...);
+      const auto block = gather(count < kBlockTiles ? count : kBlockTiles, tiles, operands...);
       if (count < kBlockTiles) return block;
       Reducers::add_block(totals, block);
     }
