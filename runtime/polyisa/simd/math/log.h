@@ -3,6 +3,7 @@
 #ifndef POLYISA_SIMD_MATH_LOG_H_
 #define POLYISA_SIMD_MATH_LOG_H_
 
+#include <polyisa/simd/divide.h>
 #include <polyisa/simd/math/coefficients.h>
 #include <polyisa/simd/math/format.h>
 

@@ -4,6 +4,7 @@
 #ifndef POLYISA_SIMD_MATH_TANH_H_
 #define POLYISA_SIMD_MATH_TANH_H_
 
+#include <polyisa/simd/divide.h>
 #include <polyisa/simd/math/coefficients.h>
 #include <polyisa/simd/math/format.h>
 
