@@ -70,7 +70,7 @@ class Copies {
                            {nullptr, size, {}}};
     Layout copy{operands, 1, 2, 3, 0, 0, {}};
     for (int d = 0; d < layout.rank; ++d) {
-      if (input.strides[d] == 0) continue;
+      if (input.strides[d] == 0 || layout.extents[d] == 1) continue;
       operands[0].strides[copy.rank] = input.strides[d];
       operands[2].strides[copy.rank] = input.strides[d] = static_cast<ptrdiff_t>(bytes);
       bytes *= copy.extents[copy.rank++] = layout.extents[d];
@@ -81,6 +81,7 @@ class Copies {
     last_ = header;
     operands[2].data = input.data = reinterpret_cast<char*>(header + 1);
     copy.elements = bytes / size;
+    merge_dimensions(copy);
     resources.threads = useful_threads(resources.pool, bytes, 2);
     run(copy, {copy_flat, {copy_rows, kLineBytes / size, &movers}}, resources);
     return 0;

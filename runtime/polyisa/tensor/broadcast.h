@@ -82,14 +82,15 @@ __attribute__((cold, noinline)) inline int refuse_shapes(const Kernel& kernel,
   return message.fail(kBadShape);
 }
 
-inline int check_shapes(const Kernel& kernel, const DLTensor* const* tensors) {
+template <class A>
+int check_shapes(const Kernel& kernel, const DLTensor* const* tensors) {
   // Without inputs, the first output sets the shape.
-  Shape shape(*tensors[kernel.first_scalar > 0 ? 0 : kernel.first_output]);
-  size_t i = kernel.first_scalar > 0 ? 1 : 0;
-  while (i < kernel.first_scalar && shape.join(*tensors[i])) ++i;
-  while (i >= kernel.first_scalar && i < kernel.first_output && tensors[i]->ndim == 0) ++i;
-  while (i >= kernel.first_output && i < kernel.count && shape.is_of(*tensors[i])) ++i;
-  return i == kernel.count ? kOk : refuse_shapes(kernel, tensors, i, shape);
+  Shape shape(*tensors[A::kFirstScalar > 0 ? 0 : A::kFirstOutput]);
+  size_t i = A::kFirstScalar > 0 ? 1 : 0;
+  while (i < A::kFirstScalar && shape.join(*tensors[i])) ++i;
+  while (i >= A::kFirstScalar && i < A::kFirstOutput && tensors[i]->ndim == 0) ++i;
+  while (i >= A::kFirstOutput && i < A::kCount && shape.is_of(*tensors[i])) ++i;
+  return i == A::kCount ? kOk : refuse_shapes(kernel, tensors, i, shape);
 }
 
 }  // namespace

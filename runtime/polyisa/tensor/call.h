@@ -36,7 +36,7 @@ __attribute__((cold, noinline)) inline void log_call(const Kernel& kernel,
   fprintf(stderr, "%s: %s\n", kernel.name, message.text());
 }
 
-inline int check_outputs(const Kernel& kernel, const View* views) {
+__attribute__((noinline)) inline int check_outputs(const Kernel& kernel, const View* views) {
   for (size_t i = kernel.first_output; i < kernel.count; ++i) {
     if (const int code = check_self_overlap(kernel.name, kernel.operands[i], views[i])) return code;
     for (size_t j = kernel.first_output; j < i; ++j) {
@@ -49,11 +49,12 @@ inline int check_outputs(const Kernel& kernel, const View* views) {
 }
 
 // Whether the flat C function could take these operands as they are.
-inline bool is_flat(const Kernel& kernel, const Function& function, const View* views) {
-  for (size_t i = kernel.first_output; i < kernel.count; ++i) {
+template <class A>
+bool is_flat(const Function& function, const View* views) {
+  for (size_t i = A::kFirstOutput; i < A::kCount; ++i) {
     const View& out = views[i];
     if (!out.dense) return false;
-    for (size_t j = 0; j < kernel.first_scalar; ++j) {
+    for (size_t j = 0; j < A::kFirstScalar; ++j) {
       const View& in = views[j];
       if (!in.dense || in.count != out.count) return false;
       const bool in_place = in.data == out.data && function.types[j] == function.types[i];
@@ -63,80 +64,97 @@ inline bool is_flat(const Kernel& kernel, const Function& function, const View* 
   return true;
 }
 
-inline bool exceeds_cache(const Host& host, const Kernel& kernel, const View* views) {
+inline bool exceeds_cache(const Host& host, const Layout& layout, const View* views) {
   constexpr size_t kAlwaysCached = size_t{1} << 20;
   uint64_t bytes = 0;
-  for (size_t i = 0; i < kernel.count; ++i) {
+  for (size_t i = 0; i < layout.count; ++i) {
     bytes +=
         smaller(static_cast<size_t>(views[i].count) * views[i].size, views[i].end - views[i].begin);
   }
   return bytes > kAlwaysCached && bytes > host.last_cache_bytes();
 }
 
-__attribute__((noinline)) inline int run_strided(const Host& host, const Kernel& kernel,
-                                                 const Function& function, const View* views,
-                                                 Resources resources) {
-  Layout layout;
-  layout.operands = POLYISA_ON_STACK(Operand, kernel.count);
-  layout.first_scalar = kernel.first_scalar;
-  layout.first_output = kernel.first_output;
-  layout.count = kernel.count;
-  read_dimensions(layout, views);
-  if (!views[kernel.first_output].dense) sort_dimensions(layout);
-
-  // An output may lie over a scalar, which the loops read more than once.
-  for (size_t i = kernel.first_scalar; i < kernel.first_output; ++i) {
-    char* value = POLYISA_ON_STACK(char, kLargestElement);
-    memcpy(value, views[i].data, views[i].size);
-    layout.operands[i].data = value;
-  }
-
-  const Loops loops{function.flat, *function.variants[host.selected_index(function.index)]};
+__attribute__((noinline)) inline int run_tiled(const Kernel& kernel, Layout& layout,
+                                               const View* views, const Loops& loops,
+                                               const Resources& resources) {
   Copies copies;
-  bool in_place = false;
-  for (size_t i = 0; i < kernel.first_scalar; ++i) {
-    const Aliasing aliasing = find_aliasing(layout, views, i);
-    in_place |= aliasing != Aliasing::kNone;
-    if (aliasing != Aliasing::kHarmful) continue;
-    if (size_t bytes =
-            copies.replace(layout, layout.operands[i], *loops.variant.movers, resources)) {
-      return Message()
-          .add("%s: out of memory: %s overlaps an output, and a copy needs %zu bytes", kernel.name,
-               kernel.operands[i], bytes)
-          .fail(kNoMemory);
-    }
+  for (size_t i = 0; i < layout.first_scalar; ++i) {
+    if (find_aliasing(layout, views, i) != Aliasing::kHarmful) continue;
+    const size_t bytes =
+        copies.replace(layout, layout.operands[i], *loops.variant.movers, resources);
+    if (bytes == 0) continue;
+    return Message()
+        .add("%s: out of memory: %s overlaps an output, and a copy needs %zu bytes", kernel.name,
+             kernel.operands[i], bytes)
+        .fail(kNoMemory);
   }
-  // Lines that were just read are in the cache anyway.
-  resources.stream = !in_place && exceeds_cache(host, kernel, views);
   run(layout, loops, resources);
   return kOk;
 }
 
-inline int call(const Host& host, threads::Pool* pool, const Kernel& kernel,
-                const DLTensor* const* tensors) {
-  for (size_t i = 0; i < kernel.count; ++i) {
+template <class A>
+int run_strided(const Host& host, const Kernel& kernel, const Function& function, const View* views,
+                Resources resources) {
+  const Variant& variant = *function.variants[host.selected_index(function.index)];
+  Operand operands[A::kCount];
+  Layout layout;
+  layout.operands = operands;
+  layout.first_scalar = A::kFirstScalar;
+  layout.first_output = A::kFirstOutput;
+  layout.count = A::kCount;
+  read_dimensions(layout, views);
+  if (!views[A::kFirstOutput].dense) sort_dimensions(layout);
+  merge_dimensions(layout);
+
+  // An output may lie over a scalar, which the loops read more than once.
+  char values[A::kCount][kLargestElement];
+  for (size_t i = A::kFirstScalar; i < A::kFirstOutput; ++i) {
+    operands[i].data = static_cast<char*>(memcpy(values[i], views[i].data, views[i].size));
+  }
+
+  Aliasing worst = Aliasing::kNone;
+  for (size_t i = 0; i < A::kFirstScalar; ++i) {
+    const Aliasing aliasing = find_aliasing(layout, views, i);
+    if (aliasing > worst) worst = aliasing;
+  }
+  // Lines that were just read are in the cache anyway.
+  resources.stream = worst == Aliasing::kNone && exceeds_cache(host, layout, views);
+  const bool simple = worst != Aliasing::kHarmful && resources.threads == 1 && !resources.stream;
+  Strip strips[A::kCount];
+  if (simple && try_rows(layout, variant, strips)) return kOk;
+  return run_tiled(kernel, layout, views, {function.flat, variant}, resources);
+}
+
+template <class A>
+int call(const Host& host, threads::Pool* pool, const Kernel& kernel,
+         const DLTensor* const* tensors) {
+  for (size_t i = 0; i < A::kCount; ++i) {
     if (tensors[i] == nullptr) return refuse(kernel.name, kernel.operands[i], nullptr, Flaw::kNull);
   }
-  const Function* function = find_function(kernel, tensors);
+  const Function* function = find_function<A>(kernel, tensors);
   if (function == nullptr) return refuse_types(kernel, tensors);
 
-  View* views = POLYISA_ON_STACK(View, kernel.count);
-  Strip* strips = POLYISA_ON_STACK(Strip, kernel.count);
-  for (size_t i = 0; i < kernel.count; ++i) {
+  View views[A::kCount];
+#pragma GCC unroll 4
+  for (size_t i = 0; i < A::kCount; ++i) {
     const Flaw flaw = inspect(*tensors[i], views[i]);
     if (flaw != Flaw::kNone) return refuse(kernel.name, kernel.operands[i], tensors[i], flaw);
-    strips[i].data = views[i].data;
   }
   if (host.verbosity() >= 2) log_call(kernel, tensors);
-  if (const int code = check_shapes(kernel, tensors)) return code;
-  const auto elements = static_cast<size_t>(views[kernel.first_output].count);
+  if (const int code = check_shapes<A>(kernel, tensors)) return code;
+  const View& out = views[A::kFirstOutput];
+  const auto elements = static_cast<size_t>(out.count);
   if (elements == 0) return kOk;
-  if (const int code = check_outputs(kernel, views)) return code;
+  if (!out.dense || A::kCount > A::kFirstOutput + 1) {
+    if (const int code = check_outputs(kernel, views)) return code;
+  }
 
   const int threads = useful_threads(pool, elements, function->cost);
-  if (threads > 1 || !is_flat(kernel, *function, views)) {
-    return run_strided(host, kernel, *function, views, {pool, threads, false});
+  if (threads > 1 || !is_flat<A>(*function, views)) {
+    return run_strided<A>(host, kernel, *function, views, {pool, threads, false});
   }
+  Strip strips[A::kCount];
+  for (size_t i = 0; i < A::kCount; ++i) strips[i].data = views[i].data;
   function->flat(strips, elements);
   return kOk;
 }

@@ -29,7 +29,26 @@ inline int useful_threads(const threads::Pool* pool, size_t elements, size_t cos
   return static_cast<int>(larger(1, smaller(most, total / kCostForEachThread)));
 }
 
-// The layout is sorted, and no input overlaps an output except element for element.
+// Small work whose rows the loop can take as they lie needs no tiling. Returns whether this was
+// such.
+inline bool try_rows(const Layout& layout, const Variant& variant, Strip* strips) {
+  constexpr size_t kFewRows = 12;
+  const size_t length = layout.extents[0], rows = layout.extents[1];
+  if (layout.rank > 2 || (length < variant.lanes && rows > kFewRows)) return false;
+  if (rows >= kManyRows && length <= kLongestPacked && is_periodic(layout, 1)) return false;
+  bool has_array = false;
+  for (size_t i = 0; i < layout.count; ++i) {
+    const Operand& operand = layout.operands[i];
+    const bool splat = operand.strides[0] == 0;
+    if (!splat && static_cast<size_t>(operand.strides[0]) != operand.size) return false;
+    has_array |= !splat && i < layout.first_scalar;
+    strips[i] = {operand.data, operand.strides[1], splat};
+  }
+  if (has_array) variant.rows(strips, rows, length);
+  return has_array;
+}
+
+// The layout is sorted and merged, and no input overlaps an output except element for element.
 __attribute__((noinline)) inline void run(Layout& layout, const Loops& loops,
                                           const Resources& resources) {
   // Enough that a slow thread holds nobody up for long.
@@ -37,7 +56,6 @@ __attribute__((noinline)) inline void run(Layout& layout, const Loops& loops,
   const size_t pieces = static_cast<size_t>(resources.threads) * kPiecesForEachThread;
   const bool alone = resources.threads == 1;
 
-  merge_dimensions(layout);
   Tiling tiling;
   tiling.routes = POLYISA_ON_STACK(Route, layout.count);
   choose_rows(tiling, layout, loops.variant.lanes);

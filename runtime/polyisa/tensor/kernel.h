@@ -21,6 +21,13 @@ struct Function {
   size_t cost;                     // See useful_threads.
 };
 
+// The checks of a call are compiled for each count of operands, so that their loops unroll.
+template <size_t kInputs, size_t kScalars, size_t kOutputs>
+struct Arity {
+  static constexpr size_t kFirstScalar = kInputs, kFirstOutput = kInputs + kScalars;
+  static constexpr size_t kCount = kFirstOutput + kOutputs;
+};
+
 struct Kernel {
   const char* name;
   const char* const* operands;  // The inputs, the scalars, then the outputs.
@@ -42,14 +49,15 @@ T scalar(const Strip& strip) {
   return value;
 }
 
-inline const Function* find_function(const Kernel& kernel, const DLTensor* const* tensors) {
+template <class A>
+const Function* find_function(const Kernel& kernel, const DLTensor* const* tensors) {
   const Type first = type_of(*tensors[0]);
   for (size_t f = 0; f < kernel.function_count; ++f) {
     const Type* types = kernel.functions[f].types;
     if (types[0] != first) continue;
     size_t i = 1;
-    while (i < kernel.count && types[i] == type_of(*tensors[i])) ++i;
-    if (i == kernel.count) return &kernel.functions[f];
+    while (i < A::kCount && types[i] == type_of(*tensors[i])) ++i;
+    if (i == A::kCount) return &kernel.functions[f];
   }
   return nullptr;
 }

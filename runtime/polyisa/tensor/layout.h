@@ -35,6 +35,9 @@ struct Layout {
   size_t extents[kMaxDimensions];
 };
 
+inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
 inline size_t magnitude(ptrdiff_t stride) {
   return static_cast<size_t>(stride < 0 ? -stride : stride);
 }

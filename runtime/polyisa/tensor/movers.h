@@ -124,17 +124,11 @@ inline void shuffle(char* to, const char* from, size_t groups, const Shuffle& sh
                    : shuffle_groups<ByteShuffle>(sink, source, groups, shuffle);
 }
 
-// Only whole lines are streamed: a part of one would cost a read of the rest.
 inline void stream(char* to, const char* from, size_t bytes) {
-  constexpr size_t kLine = 64;
-  const size_t to_line = -reinterpret_cast<uintptr_t>(to) % kLine;
-  size_t done = to_line < bytes ? to_line : bytes;
-  if (done != 0) __builtin_memcpy(to, from, done);
-  for (; bytes - done >= kLine; done += kLine) {
+  for (size_t done = 0; done < bytes; done += kLineBytes) {
     simd::stream(reinterpret_cast<uint8_t*>(to + done),
-                 simd::load<kLine>(reinterpret_cast<const uint8_t*>(from + done)));
+                 simd::load<kLineBytes>(reinterpret_cast<const uint8_t*>(from + done)));
   }
-  if (done != bytes) __builtin_memcpy(to + done, from + done, bytes - done);
 }
 
 inline void fence() { simd::finish_streaming(); }

@@ -107,7 +107,8 @@ constexpr int64_t kQuickSearch = 256, kThoroughSearch = int64_t{1} << 22;
 
 inline bool spans_meet(const View& a, const View& b) { return a.begin < b.end && b.begin < a.end; }
 
-inline Overlap find_overlap(const View& a, const View& b, int64_t budget) {
+__attribute__((noinline)) inline Overlap find_overlap(const View& a, const View& b,
+                                                      int64_t budget) {
   if (!spans_meet(a, b)) return Overlap::kNo;
   if (a.dense && b.dense) return Overlap::kYes;
   // Walk up from a's lowest element and down from b's highest, until the two touch.

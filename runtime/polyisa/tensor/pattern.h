@@ -62,6 +62,27 @@ inline size_t fit_piece(Shuffle::Piece& piece, const ptrdiff_t* offsets, size_t 
   return taken;
 }
 
+// Extends the piece of one item to as many items as fit, and returns their number.
+inline size_t fill_window(Shuffle::Piece& piece, const Pattern& pattern, size_t window,
+                          unsigned shift) {
+  const size_t bytes = pattern.item_bytes(), apart = magnitude(pattern.step);
+  size_t group = window / bytes;
+  if ((group - 1) * smaller(apart, window) > window - piece.span)
+    group = (window - piece.span) / apart + 1;
+  const size_t reach = (group - 1) * apart, units = bytes >> shift;
+  const bool descends = pattern.step < 0;
+  const size_t step = descends ? -(apart >> shift) : apart >> shift;
+  for (size_t i = 0; i < units; ++i) {
+    size_t unit = piece.units[i] + (descends ? reach >> shift : 0);
+    for (size_t at = i; at < group * units; at += units, unit += step) {
+      piece.units[at] = static_cast<uint8_t>(unit);
+    }
+  }
+  if (descends) piece.from -= static_cast<ptrdiff_t>(reach);
+  piece.span += static_cast<uint32_t>(reach);
+  return group;
+}
+
 // Gives the pattern a shuffle, if one would move at least two elements with each store.
 inline void find_shuffle(Pattern& pattern, const Movers& movers) {
   Shuffle& shuffle = pattern.shuffle;
@@ -77,19 +98,11 @@ inline void find_shuffle(Pattern& pattern, const Movers& movers) {
     ptrdiff_t offset = pattern.runs[run];
     for (size_t i = 0; i < pattern.length; ++i, offset += pattern.stride) offsets[count++] = offset;
   }
-  size_t group = 1;
-  if (fit_piece(shuffle.pieces[0], offsets, item, size, window) == item) {
-    const size_t spare = window - shuffle.pieces[0].span;
-    for (; (count + item) * size <= window && group * magnitude(pattern.step) <= spare; ++group) {
-      for (size_t i = 0; i < item; ++i, ++count)
-        offsets[count] = offsets[count - item] + pattern.step;
-    }
-  }
 
   const unsigned shift = shuffle.of_words ? 2 : 0;
   size_t pieces = 0;
   for (size_t done = 0; done < count; ++pieces) {
-    if (pieces == Shuffle::kMaxPieces || 2 * (pieces + 1) > count) return;
+    if (pieces == Shuffle::kMaxPieces) return;
     Shuffle::Piece& piece = shuffle.pieces[pieces];
     piece.to = static_cast<uint32_t>(done * size);
     const size_t end = done + fit_piece(piece, offsets + done, count - done, size, window);
@@ -99,9 +112,11 @@ inline void find_shuffle(Pattern& pattern, const Movers& movers) {
       for (size_t i = 0; i < size >> shift; ++i) *unit++ = static_cast<uint8_t>(first + i);
     }
   }
+  const size_t group = pieces == 1 ? fill_window(shuffle.pieces[0], pattern, window, shift) : 1;
+  if (2 * pieces > group * count) return;
   shuffle.piece_count = pieces;
   shuffle.from_step = pattern.step * static_cast<ptrdiff_t>(group);
-  shuffle.to_step = count * size;
+  shuffle.to_step = group * count * size;
   pattern.group = group;
 }
 
@@ -110,6 +125,12 @@ enum class Direction { kGather, kScatter };
 template <Direction kDirection, size_t kSize>
 void copy_items(char* buffer, char* spread, size_t items, const Pattern& pattern) {
   const auto copy_run = [&buffer](char* at, size_t length, ptrdiff_t stride) {
+    if (stride == kSize && length > 8) {
+      const size_t bytes = length * kSize;
+      kDirection == Direction::kGather ? memcpy(buffer, at, bytes) : memcpy(at, buffer, bytes);
+      buffer += bytes;
+      return;
+    }
     for (; length > 0; --length, buffer += kSize, at += stride) {
       kDirection == Direction::kGather ? memcpy(buffer, at, kSize) : memcpy(at, buffer, kSize);
     }
@@ -139,6 +160,13 @@ void copy_items(char* buffer, char* spread, size_t items, const Pattern& pattern
   }
 }
 
+// Fills a buffer with copies of its first item.
+inline void repeat_item(char* buffer, size_t item_bytes, size_t items) {
+  for (size_t done = item_bytes, all = items * item_bytes; done < all; done *= 2) {
+    memcpy(buffer + done, buffer, smaller(done, all - done));
+  }
+}
+
 inline void gather(char* buffer, char* spread, size_t items, const Pattern& pattern,
                    const Movers& movers) {
   const size_t item_bytes = pattern.item_bytes();
@@ -153,9 +181,7 @@ inline void gather(char* buffer, char* spread, size_t items, const Pattern& patt
     return copy_items<Direction::kGather>(buffer, spread, items, pattern);
   }
   copy_items<Direction::kGather>(buffer, spread, 1, pattern);
-  for (size_t done = item_bytes, all = items * item_bytes; done < all; done *= 2) {
-    memcpy(buffer + done, buffer, done < all - done ? done : all - done);
-  }
+  repeat_item(buffer, item_bytes, items);
 }
 
 }  // namespace

@@ -95,7 +95,6 @@ class Rows<Functor, List<At<In, I>...>, List<Scalars...>, List<Outputs...>> {
 
   template <unsigned kSplats>
   POLYISA_INLINE static void loop(const Strip* first, size_t rows, size_t length) {
-    if (length < kLanes) __builtin_unreachable();
     Strip strips[kCount];  // A copy, which no store can change.
     for (size_t i = 0; i < kCount; ++i) strips[i] = first[i];
     // Aligned by hand, since MinGW cannot align the stack.

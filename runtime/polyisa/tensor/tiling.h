@@ -14,7 +14,11 @@
 namespace polyisa::tensor {
 namespace {
 
-constexpr size_t kLineBytes = 64;
+// Streamed tiles are small, so that reading and writing memory overlap.
+constexpr size_t kStreamBytes = 4096;
+
+// Rows of a vector or more are packed only if they are this short, and enough to repay a buffer.
+constexpr size_t kLongestPacked = 256, kManyRows = 96;
 
 enum class Method { kInPlace, kSplat, kGather, kTranspose, kScatter, kStream };
 
@@ -22,21 +26,21 @@ struct Route {
   bool buffered() const { return method > Method::kSplat; }
 
   Method method;
+  bool prefetched;
   Pattern pattern;  // To gather or scatter: an item is a packed row, or else one element.
 };
 
 struct Tiling {
-  bool packed;
+  bool packed, streams;
   int row_dimension;  // Those below it make up a row, and those above it count planes.
   size_t rows, length;
   size_t tile_rows, tile_length;  // The last tile across may be longer, by less than a vector.
   size_t tiles_down, tiles_across;
   size_t buffer_elements;
+  size_t period;  // Unless 0, buffers hold only this many packed rows, which recur all down a tile.
   Route* routes;
 };
 
-inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
-inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 inline size_t divide_up(size_t a, size_t b) { return a <= b ? 1 : (a - 1) / b + 1; }
 
 // Whether the operand runs along dimension `d` for long enough to transpose.
@@ -66,8 +70,15 @@ inline bool is_periodic(const Layout& layout, int d) {
   return true;
 }
 
+// Whether each operand is either dense in its first two dimensions or transposed in them.
+inline bool is_dense_or_transposed(const Layout& layout) {
+  for (const Operand& operand : layout) {
+    if (!is_dense(layout, operand, 2) && !runs_along(layout, operand, 1)) return false;
+  }
+  return true;
+}
+
 inline void choose_rows(Tiling& tiling, Layout& layout, size_t lanes) {
-  constexpr size_t kLongestPeriod = 256, kManyRows = 32;
   const size_t* extents = layout.extents;
   const bool transposed = find_transposed(layout);
   size_t length = extents[0];
@@ -79,17 +90,18 @@ inline void choose_rows(Tiling& tiling, Layout& layout, size_t lanes) {
   };
   while (tiling.packed && can_fold(d, length, Pattern::kMaxShuffled)) length *= extents[d++];
 
-  // A period that is buffered once saves the start and the ragged end of every short row.
+  // Where it costs no further copying, packing saves the start and the ragged end of every row.
+  if (transposed && length <= kLongestPacked && is_dense_or_transposed(layout))
+    tiling.packed = true;
   size_t period = length;
-  for (int next = d; period <= kLongestPeriod; period *= extents[next++]) {
-    const bool ragged = next > 1 || period % lanes != 0 || period < 4 * lanes;
-    if (extents[next] >= kManyRows && ragged && is_periodic(layout, next)) {
+  for (int next = d; period <= kLongestPacked; period *= extents[next++]) {
+    if (extents[next] >= kManyRows && is_periodic(layout, next)) {
       tiling.packed = true;
       length = period;
       d = next;
       break;
     }
-    if (!can_fold(next, period, kLongestPeriod)) break;
+    if (!can_fold(next, period, kLongestPacked)) break;
   }
   tiling.row_dimension = d;
   tiling.rows = extents[d];
@@ -101,9 +113,7 @@ inline Method choose_method(const Tiling& tiling, const Layout& layout, size_t i
   const bool adjacent = is_dense(layout, operand, tiling.packed ? tiling.row_dimension + 1 : 1);
   if (index >= layout.first_output) {
     if (!adjacent) return Method::kScatter;
-    const bool long_runs = tiling.length * operand.size >= 16 * kLineBytes ||
-                           is_dense(layout, operand, tiling.row_dimension + 1);
-    return stream && long_runs ? Method::kStream : Method::kInPlace;
+    return stream && is_dense(layout, operand, layout.rank) ? Method::kStream : Method::kInPlace;
   }
   if (adjacent || index >= layout.first_scalar) return Method::kInPlace;
   if (!tiling.packed && operand.strides[0] == 0) return Method::kSplat;
@@ -112,13 +122,15 @@ inline Method choose_method(const Tiling& tiling, const Layout& layout, size_t i
 }
 
 inline void choose_routes(Tiling& tiling, const Layout& layout, const Movers& movers, bool stream) {
-  constexpr size_t kWorthShuffling = 64;
+  constexpr size_t kWorthShuffling = 48;
   bool only_splats = true;
   for (size_t i = 0; i < layout.count; ++i) {
     Route& route = tiling.routes[i];
     route.method = choose_method(tiling, layout, i, stream);
+    stream &= route.method != Method::kTranspose;  // Its tiles are not consecutive.
     only_splats &= route.method == Method::kSplat;
     if (only_splats && i + 1 == layout.first_scalar) route.method = Method::kGather;
+    route.prefetched = false;
     if (route.method != Method::kGather && route.method != Method::kScatter) continue;
     const int item_rank = tiling.packed ? tiling.row_dimension : 0;
     find_pattern(route.pattern, layout, layout.operands[i], item_rank);
@@ -126,28 +138,36 @@ inline void choose_routes(Tiling& tiling, const Layout& layout, const Movers& mo
       find_shuffle(route.pattern, movers);
     }
   }
+  tiling.streams = tiling.routes[layout.count - 1].method == Method::kStream;
+  for (size_t i = 0; tiling.streams && i < layout.first_scalar; ++i) {
+    tiling.routes[i].prefetched = is_dense(layout, layout.operands[i], layout.rank);
+  }
+}
+
+// A longer period takes longer to fill, and starts fewer loops. If it can, it is whole vectors.
+inline size_t choose_period(size_t elements, size_t length, size_t lanes) {
+  const size_t wanted = larger(smaller(elements / 16, 64 * lanes), 8 * lanes);
+  const size_t whole = larger(lanes >> __builtin_ctzll(length), 1);
+  const size_t rows = divide_up(wanted, length), rounded = (rows + whole - 1) & -whole;
+  return rounded * length <= 3 * wanted ? rounded : rows;
 }
 
 // `most` bounds a tile's elements, so that threads have enough tiles to share.
 inline void choose_tiles(Tiling& tiling, const Layout& layout, size_t lanes, size_t most) {
-  constexpr size_t kBufferBytes = 16384, kStreamBytes = 4096, kFewestElements = 1024;
+  constexpr size_t kBufferBytes = 16384, kFewestElements = 256;
   size_t buffered = 0, fewest_rows = 1;
-  bool streams = false, periodic = tiling.packed;
+  bool periodic = tiling.packed;
   for (size_t i = 0; i < layout.count; ++i) {
     const Route& route = tiling.routes[i];
     if (!route.buffered()) continue;
     const size_t size = layout.operands[i].size;
     buffered += size;
-    streams |= route.method == Method::kStream;
     periodic &= route.method == Method::kGather && route.pattern.step == 0;
     // Whole cache lines of each column.
     if (route.method == Method::kTranspose) fewest_rows = larger(fewest_rows, kLineBytes / size);
   }
-  if (buffered > 0) {
-    most = (streams && fewest_rows == 1 ? kStreamBytes : kBufferBytes) / buffered;
-    most = larger(most, kFewestElements / 4);
-    if (periodic) most = smaller(most, larger(layout.elements / 8, kFewestElements / 2));
-  }
+  if (buffered > 0 && !periodic)
+    most = larger((tiling.streams ? kStreamBytes : kBufferBytes) / buffered, kFewestElements);
 
   const size_t length = tiling.length, rows = tiling.rows;
   fewest_rows = smaller(fewest_rows, rows);
@@ -165,7 +185,8 @@ inline void choose_tiles(Tiling& tiling, const Layout& layout, size_t lanes, siz
     tiling.tile_rows = smaller(rows, fit > round ? fit - fit % round : fit);
     tiling.tiles_down = divide_up(rows, tiling.tile_rows);
   }
-  tiling.buffer_elements = tiling.tile_rows * longest;
+  tiling.period = periodic && buffered > 0 ? choose_period(layout.elements, length, lanes) : 0;
+  tiling.buffer_elements = (tiling.period != 0 ? tiling.period : tiling.tile_rows) * longest;
 }
 
 }  // namespace

@@ -29,14 +29,27 @@ struct Transposer {
   static constexpr size_t kSide = 16 / kSize, kColumns = kBytes / kSize;
   using Register = simd::Vec<uint32_t, kBytes / 4>;
 
-  template <size_t kPart>
-  POLYISA_INLINE static simd::Vec<uint32_t, kPart / 4> load_parts(const char* from,
-                                                                  ptrdiff_t apart) {
-    if constexpr (kPart == 16) {
+  // Compilers would load each part into a register of its own first.
+  POLYISA_INLINE static Register load_parts(const char* from, [[maybe_unused]] ptrdiff_t apart) {
+    if constexpr (kBytes == 16) {
       return simd::reinterpret<uint32_t>(simd::load<16>(reinterpret_cast<const uint8_t*>(from)));
     } else {
-      return simd::join(load_parts<kPart / 2>(from, apart),
-                        load_parts<kPart / 2>(from + ptrdiff_t{kPart / 32} * apart, apart));
+      using Part = const char(*)[16];
+      typename Register::Register parts;
+      __asm__("vmovups %1, %x0" : "=" POLYISA_REGISTER(parts) : "m"(*Part(from)));
+#define POLYISA_INSERT(name, index)       \
+  __asm__(name " $" #index ", %1, %0, %0" \
+          : "+" POLYISA_REGISTER(parts)   \
+          : "m"(*Part(from + (index)*apart)))
+#if POLYISA_SIMD_AVX512
+      POLYISA_INSERT("vinserti32x4", 1);
+      POLYISA_INSERT("vinserti32x4", 2);
+      POLYISA_INSERT("vinserti32x4", 3);
+#else
+      POLYISA_INSERT("vinserti128", 1);
+#endif
+#undef POLYISA_INSERT
+      return {parts};
     }
   }
 
@@ -67,6 +80,16 @@ struct Transposer {
     }
   }
 
+  // The hardware does not follow a stream on every page. These lines are for a later tile.
+  static constexpr ptrdiff_t kFarApart = 2048;
+  POLYISA_INLINE static void prefetch_columns(const char* first, ptrdiff_t stride) {
+    uintptr_t line = reinterpret_cast<uintptr_t>(first) + 128;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kColumns; ++i, line += static_cast<uintptr_t>(stride)) {
+      __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
+    }
+  }
+
   // The last block each way overlaps the one before it. Rows shorter than 16 bytes repeat their
   // last column, and the next row overwrites the excess.
   static void run(char* to, const char* from, ptrdiff_t stride, size_t rows, size_t length) {
@@ -77,15 +100,17 @@ struct Transposer {
     const size_t last_column = length > kColumns ? length - kColumns : 0;
     for (size_t column = 0;; column += kColumns) {
       if (column > last_column) column = last_column;
+      const char* first = from + static_cast<ptrdiff_t>(column) * stride;
+      if (stride > kFarApart || stride < -kFarApart) prefetch_columns(first, stride);
       for (size_t row = 0;; row += kSide) {
         if (row > last_row) row = last_row;
-        const char* source = from + static_cast<ptrdiff_t>(column) * stride + row * kSize;
+        const char* source = first + row * kSize;
+        __asm__("" : "+r"(source));  // Or each of its multiples would want a register.
         Register lines[kSide];
 #pragma GCC unroll 16
         for (size_t i = 0; i < kSide; ++i) {
-          const size_t line = kBytes > 16 || i < length ? i : length - 1;
-          lines[i] = load_parts<kBytes>(source + static_cast<ptrdiff_t>(line) * stride,
-                                        ptrdiff_t{kSide} * stride);
+          lines[i] = load_parts(source, ptrdiff_t{kSide} * stride);
+          if (i + 1 < kSide && (kBytes > 16 || i + 1 < length)) source += stride;
         }
         zip_and_store(to + row * pitch + column * kSize, pitch, lines);
         if (row == last_row) break;

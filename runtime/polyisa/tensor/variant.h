@@ -19,7 +19,7 @@ struct Strip {
 // For any length, without splats.
 using FlatLoop = void(const Strip* strips, size_t length);
 
-// For rows of at least a vector. Some input is not a splat.
+// For at least one row. Some input is not a splat.
 using RowLoop = void(const Strip* strips, size_t rows, size_t length);
 
 // How to collect a group of elements with one load, shuffle and store for each piece.
@@ -47,13 +47,13 @@ struct Movers {
   void (*transpose)(char* to, const char* from, ptrdiff_t stride, size_t rows, size_t length,
                     size_t size);
   void (*shuffle)(char* to, const char* from, size_t groups, const Shuffle& shuffle);
-  // Copies past the caches. `fence` must follow before another thread reads the result.
+  // Copies whole lines past the caches. `fence` must follow before another thread reads the result.
   void (*stream)(char* to, const char* from, size_t bytes);
   void (*fence)();
   size_t word_window, byte_window;  // In bytes; 0 where the target has no such shuffle.
 };
 
-constexpr size_t kSpillBytes = 64;
+constexpr size_t kSpillBytes = 64, kLineBytes = 64;
 
 // One function on one target.
 struct Variant {

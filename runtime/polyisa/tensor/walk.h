@@ -5,6 +5,7 @@
 
 #include <polyisa/tensor/layout.h>
 #include <polyisa/tensor/pattern.h>
+#include <polyisa/tensor/streamer.h>
 #include <polyisa/tensor/tiling.h>
 #include <polyisa/tensor/variant.h>
 #include <stddef.h>
@@ -28,6 +29,7 @@ struct Cursor {
   char* buffer;
   const char* held;  // Where the buffer was filled from, and with how much.
   size_t held_rows, held_length;
+  Streamer streamer;
 };
 
 class Walk {
@@ -44,17 +46,17 @@ class Walk {
   __attribute__((noinline)) void run(size_t first, size_t count) const {
     auto* cursors = POLYISA_ON_STACK(Cursor, layout_.count);
     auto* strips = POLYISA_ON_STACK(Strip, layout_.count);
-    bool streams = false;
     for (size_t i = 0; i < layout_.count; ++i) {
       const Operand& operand = layout_.operands[i];
       const Route& route = tiling_.routes[i];
-      cursors[i] = {operand.data, nullptr, nullptr, nullptr, 0, 0};
+      cursors[i] = {operand.data, nullptr, nullptr, nullptr, 0, 0, {}};
       strips[i] = {nullptr, operand.strides[tiling_.row_dimension], route.method == Method::kSplat};
       if (!route.buffered()) continue;
       const size_t bytes = tiling_.buffer_elements * operand.size + kSpillBytes;
-      char* buffer = POLYISA_ON_STACK(char, bytes + kLineBytes);
+      char* buffer = POLYISA_ON_STACK(char, bytes + 2 * kLineBytes);
       cursors[i].buffer = buffer + -reinterpret_cast<uintptr_t>(buffer) % kLineBytes;
-      streams |= route.method == Method::kStream;
+      // As far from alignment as the arrays beside it, so that one loop can align them all.
+      if (tiling_.packed && i < layout_.first_output) cursors[i].buffer += skew(operand.size);
     }
 
     size_t across = take(first, tiling_.tiles_across), down = take(first, tiling_.tiles_down);
@@ -62,6 +64,10 @@ class Walk {
     for (int d = tiling_.row_dimension + 1; d < layout_.rank; ++d) {
       position[d] = take(first, layout_.extents[d]);
       if (position[d] != 0) advance(cursors, d, static_cast<ptrdiff_t>(position[d]));
+    }
+    for (size_t i = layout_.first_output; i < layout_.count; ++i) {
+      if (tiling_.routes[i].method != Method::kStream) continue;
+      cursors[i].streamer.open(cursors[i].buffer, locate(i, cursors[i], down, across));
     }
     while (true) {
       compute(cursors, strips, down, across);
@@ -76,7 +82,9 @@ class Walk {
       }
       advance(cursors, d, 1);
     }
-    if (streams) movers_.fence();
+    for (size_t i = layout_.first_output; i < layout_.count; ++i) {
+      if (tiling_.routes[i].method == Method::kStream) cursors[i].streamer.close(movers_);
+    }
   }
 
  private:
@@ -88,8 +96,30 @@ class Walk {
     return digit;
   }
 
+  size_t skew(size_t size) const {
+    size_t i = 0;
+    while (i < layout_.first_scalar && tiling_.routes[i].buffered()) ++i;
+    if (i == layout_.first_scalar) i = layout_.first_output;
+    return reinterpret_cast<uintptr_t>(layout_.operands[i].data) % kLineBytes & -size;
+  }
+
   void advance(Cursor* cursors, int d, ptrdiff_t steps) const {
     for (const Operand& operand : layout_) (cursors++)->plane += operand.strides[d] * steps;
+  }
+
+  char* locate(size_t index, const Cursor& cursor, size_t down, size_t across) const {
+    const ptrdiff_t* strides = layout_.operands[index].strides;
+    return cursor.plane +
+           static_cast<ptrdiff_t>(down * tiling_.tile_rows) * strides[tiling_.row_dimension] +
+           static_cast<ptrdiff_t>(across * tiling_.tile_length) * strides[0];
+  }
+
+  // Keeps the memory reading while tiles are being written.
+  static void prefetch_ahead(const char* tile, size_t bytes) {
+    const uintptr_t ahead = reinterpret_cast<uintptr_t>(tile) + kStreamBytes;
+    for (size_t i = 0; i < bytes; i += kLineBytes) {
+      __builtin_prefetch(reinterpret_cast<const void*>(ahead + i));
+    }
   }
 
   void compute(Cursor* cursors, Strip* strips, size_t down, size_t across) const {
@@ -97,26 +127,42 @@ class Walk {
     const size_t rows = smaller(tiling_.tile_rows, tiling_.rows - row);
     const size_t length =
         across + 1 < tiling_.tiles_across ? tiling_.tile_length : tiling_.length - column;
+    const size_t period = tiling_.period;
     bool drains = false;
     for (size_t i = 0; i < layout_.count; ++i) {
-      const ptrdiff_t* strides = layout_.operands[i].strides;
       Cursor& cursor = cursors[i];
-      strips[i].data = cursor.tile = cursor.plane +
-                                     static_cast<ptrdiff_t>(row) * strides[tiling_.row_dimension] +
-                                     static_cast<ptrdiff_t>(column) * strides[0];
+      strips[i].data = cursor.tile = locate(i, cursor, down, across);
+      if (tiling_.routes[i].prefetched)
+        prefetch_ahead(cursor.tile, rows * length * layout_.operands[i].size);
       if (cursor.buffer == nullptr) continue;
       strips[i].data = cursor.buffer;
       strips[i].row_stride = static_cast<ptrdiff_t>(length * layout_.operands[i].size);
       if (i < layout_.first_output) {
-        fill(i, cursor, strips[i], rows, length);
+        fill(i, cursor, strips[i], period != 0 ? smaller(rows, period) : rows, length);
       } else {
+        if (tiling_.routes[i].method == Method::kStream) strips[i].data = cursor.streamer.tile();
         drains = true;
       }
     }
+    if (period != 0 && rows > period) return compute_periods(strips, rows);
     tiling_.packed ? loops_.flat(strips, rows * length) : loops_.variant.rows(strips, rows, length);
     for (size_t i = layout_.first_output; drains && i < layout_.count; ++i) {
       if (cursors[i].buffer != nullptr) drain(i, cursors[i], rows, length);
     }
+  }
+
+  // Each period is one long row to the loop.
+  void compute_periods(Strip* strips, size_t rows) const {
+    const size_t periods = rows / tiling_.period, length = tiling_.period * tiling_.length;
+    for (size_t i = 0; i < layout_.count; ++i) {
+      const ptrdiff_t row_stride = layout_.operands[i].strides[tiling_.row_dimension];
+      strips[i].row_stride = row_stride * static_cast<ptrdiff_t>(tiling_.period);
+    }
+    loops_.variant.rows(strips, periods, length);
+    for (size_t i = 0; i < layout_.count; ++i) {
+      strips[i].data += strips[i].row_stride * static_cast<ptrdiff_t>(periods);
+    }
+    loops_.flat(strips, rows * tiling_.length - periods * length);
   }
 
   void fill(size_t index, Cursor& cursor, Strip& strip, size_t rows, size_t length) const {
@@ -154,20 +200,16 @@ class Walk {
     }
   }
 
-  void drain(size_t index, const Cursor& cursor, size_t rows, size_t length) const {
+  void drain(size_t index, Cursor& cursor, size_t rows, size_t length) const {
     const Operand& operand = layout_.operands[index];
     const Route& route = tiling_.routes[index];
     const ptrdiff_t row_stride = operand.strides[tiling_.row_dimension];
     const size_t pitch = length * operand.size;
     char *from = cursor.buffer, *to = cursor.tile;
-    const bool streams = route.method == Method::kStream;
-    if (streams && (tiling_.packed || static_cast<size_t>(row_stride) == pitch)) {
-      return movers_.stream(to, from, rows * pitch);
-    }
+    if (route.method == Method::kStream) return cursor.streamer.send(rows * pitch, movers_);
     if (tiling_.packed) return copy_items<Direction::kScatter>(from, to, rows, route.pattern);
     for (; rows > 0; --rows, from += pitch, to += row_stride) {
-      streams ? movers_.stream(to, from, pitch)
-              : copy_items<Direction::kScatter>(from, to, length, route.pattern);
+      copy_items<Direction::kScatter>(from, to, length, route.pattern);
     }
   }
 
