@@ -1,0 +1,2 @@
+# The Python tests load this library.
+polyisa_add_library(mixed SPEC user/kernels.yaml SHARED SOURCES user/self_check.cc)
