@@ -1,5 +1,6 @@
 # Right kernels that random arguments would break, were it not for their `test` keys.
 library: honest
+targets: [sse42, avx2, dotprod]
 public_includes: [honest_types.h]
 includes: [cmath, cstring]
 
@@ -97,6 +98,7 @@ kernels:
 
   # Its time grows faster than its arrays.
   count_pairs:
+    targets: [baseline]
     returns: uint64_t
     args: ["const int16_t x[n]", size_t n]
     body: |
@@ -108,6 +110,7 @@ kernels:
 
   # Only one of its three sizes is held back by an array.
   smear:
+    targets: [baseline]
     args: ["uint8_t x[n]", size_t n, size_t radius, size_t passes, bool wraps]
     body: |
       for (size_t pass = 0; pass < passes; ++pass) {

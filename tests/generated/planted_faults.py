@@ -88,7 +88,7 @@ FAULTS = {
         SUMS | {"tolerance": 1e-5},
     ),
     "drops_a_term_with_tolerance": Fault(
-        f"n -= n > 5000; {SUM};", r"n = \d{5}", SUMS | {"tolerance": 1e-5}
+        f"n -= n > 5000; {SUM};", r"n = \d{4}", SUMS | {"tolerance": 1e-5}
     ),
     "wrong_and_hidden": Fault(f"++k; {ADD}", "baseline gives", ADDS | {"export": False}),
 }

@@ -29,17 +29,17 @@ def test_faults_are_caught_and_honest_kernels_pass(project, name):
     need(*programs)
     build(project, *options)
 
-    def results(library):
+    def results(library, quick="1"):
         command = ("ctest", "--test-dir", project.build_dir, "-V", "-R", f"^{library}_tests")
         # Windows has no watchdog.
-        env = {"GTEST_FILTER": "-hangs.*"}
+        env = {"GTEST_FILTER": "-hangs.*", "POLYISA_TEST_QUICK": quick}
         return cases(run(*command, "-E", "hangs", env=env, check=False).output)
 
     honest = results("honest")
     assert honest[f"biquad.{target}"][0] == "OK"
     assert {case: text for case, (verdict, text) in honest.items() if verdict == "FAILED"} == {}
 
-    planted = results("planted")
+    planted = results("planted", quick="0")
     for kernel, fault in FAULTS.items():
         assert_caught(planted, kernel, target, fault.message)
     assert all(planted[f"{kernel}.{target}"][0] == "OK" for kernel in RIGHT)

@@ -107,6 +107,12 @@ void install_handlers(int seconds) {
 
 #endif
 
+void reset_floats() {
+  std::fesetenv(FE_DFL_ENV);
+  // With MinGW, the default environment leaves SSE's rounding as it was.
+  std::fesetround(FE_TONEAREST);
+}
+
 void call_catching(void (*action)(void*), void* context) {
   try {
     action(context);
@@ -120,7 +126,7 @@ void call_catching(void (*action)(void*), void* context) {
 void catch_faults(int seconds) {
   install_handlers(seconds);
   // A program linked with -ffast-math starts with subnormals flushed to zero.
-  std::fesetenv(FE_DFL_ENV);
+  reset_floats();
 }
 
 Fault guarded(void (*action)(void*), void* context) {
@@ -131,7 +137,7 @@ Fault guarded(void (*action)(void*), void* context) {
     call_catching(action, context);
   }
   is_guarding = false;
-  std::fesetenv(FE_DFL_ENV);
+  reset_floats();
   return caught;
 }
 
