@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from float_formats import F32, FORMATS
+from float_formats import F32, F64, FORMATS
 
 from support.project import ROOT, need, run
 from support.variants import HOST, OTHER_TOOLCHAINS, built, canonical
@@ -123,6 +123,17 @@ def test_emulated_fma_matches_the_instruction(host, form):
     if "avx2" not in host.each("fma_f32", [np.ones(1, np.float32)] * 3, [np.ones(1, np.float32)]):
         pytest.skip("this CPU cannot run both kinds")
     assert len(call(host, "fma", form, *inputs)) == len(inputs[0])
+
+
+@pytest.mark.parametrize("form", [F32, F64], ids=["f32", "f64"])
+def test_a_tolerance_costs_no_accuracy(host, form):
+    x = arguments(form, 5000)
+    with np.errstate(all="ignore"):
+        rounding = call(host, "fma", form, x, x, form.encode(-np.square(form.decode(x))))
+    for target, (*results, errors) in host.each(f"relaxed_{form.name}", [x], [x] * 4).items():
+        for function, found in zip(FUNCTIONS, results, strict=True):
+            assert form.ulp_errors(found, exactly(function, form, x)).max() < 2, (function, target)
+        assert canonical(form.decode(errors)) == canonical(form.decode(rounding)), target
 
 
 @pytest.mark.parametrize("toolchain", OTHER_TOOLCHAINS)

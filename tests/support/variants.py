@@ -14,6 +14,7 @@ import pytest
 from support.project import POLYISA, ROOT, need, run
 
 STRICT = ("-O3", "-std=c++17", "-Wall", "-Wextra", "-Wconversion", "-Werror")
+RELAXED = ("-ffp-contract=fast", "-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math")
 
 
 @dataclass(frozen=True)
@@ -85,14 +86,19 @@ def built(spec, toolchain, folder):
     need(toolchain.compiler, *toolchain.emulator[:1])
     run(*POLYISA, "generate", spec, "-o", folder, "--arch", toolchain.architecture)
     manifest = json.loads((folder / "manifest.json").read_text())
-    sources = [s["path"] for s in manifest["sources"] if s["role"] in ("support", "variants")]
     includes = ("-I", ROOT / "runtime", "-I.", "-Iinclude")
-    command = (toolchain.compiler, *STRICT, *includes)
+    command = (toolchain.compiler, *STRICT, *includes, "-fPIC")
+    objects = []
+    for source in manifest["sources"]:
+        if source["role"] in ("support", "variants"):
+            objects.append(f"{source['path']}.o")
+            options = RELAXED if source["relaxed"] else ()
+            run(*command, *options, "-c", source["path"], "-o", objects[-1], cwd=folder)
     runner = Path(__file__).with_name("variant_runner.cc")
     if toolchain.emulator:
-        run(*command, "-static", runner, *sources, "-o", "runner", cwd=folder)
+        run(*command, "-static", runner, *objects, "-o", "runner", cwd=folder)
     else:
-        run(*command, "-fPIC", "-shared", *sources, "-o", folder / "libdemo.so", cwd=folder)
+        run(*command, "-shared", *objects, "-o", folder / "libdemo.so", cwd=folder)
         run(*command, runner, folder / "libdemo.so", "-o", "runner", cwd=folder)
     targets = [target["name"] for target in manifest["targets"]]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -34,7 +34,8 @@ POLYISA_INLINE Vec<T, N> tanh(Vec<T, N> x) {
     const auto power = reinterpret<T>(detail::bits_of(marked) << F::kFractionBits);
     const auto ratio =
         select(large, below + below, r) / select(large, mul_add(power, q + r, below), q);
-    return select(large, 1 - ratio, ratio) | (x & T{-0.0});
+    return select(large, 1 - ratio, ratio) |
+           reinterpret<T>(reinterpret<Signed<T>>(x) & kLowest<Signed<T>>);
   }
 }
 
