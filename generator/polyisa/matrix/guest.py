@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from polyisa.matrix.jobs import QUICK, Job, Outcome, describe_exit
+from polyisa.matrix.jobs import Job, Outcome, describe_exit
 
 MARK = "@polyisa "
 FINISHED = f"{MARK}finished"
@@ -16,14 +16,14 @@ _LOADED = re.compile(r"^\s*(?:.+ => )?(/.+) \(0x[0-9a-f]+\)$", re.MULTILINE)
 _SHELL_SIGNAL_BASE = 128
 
 
-def write_root(root: Path, jobs: Sequence[Job]) -> None:
+def write_root(root: Path, jobs: Sequence[Job], variables: dict[str, str]) -> None:
     for folder in ("proc", "sys", "dev", "tmp"):
         (root / folder).mkdir(parents=True)
     _copy_program(root, Path("/bin/sh"))
     mount = _copy_program(root, Path("/bin/mount"))
     inherited = {k: v for k, v in os.environ.items() if k.startswith(("POLYISA_", "GTEST_"))}
     lines = ["#!/bin/sh"]
-    lines += [f"export {shlex.quote(f'{k}={v}')}" for k, v in {**QUICK, **inherited}.items()]
+    lines += [f"export {shlex.quote(f'{k}={v}')}" for k, v in (variables | inherited).items()]
     for kind, folder in (("proc", "/proc"), ("sysfs", "/sys"), ("devtmpfs", "/dev")):
         lines.append(f"{mount} /bin/mount -t {kind} {kind} {folder}")
     for job in jobs:
