@@ -105,6 +105,14 @@ def test_own_tests_stand_in_only_for_what_generated_ones_cannot_call(build):
     assert on_host(folder).returncode == 1
 
 
+def test_own_tests_of_the_selected_target_run_again_under_each_cap(build):
+    build(case("add.baseline", "SKIPPED", "not verified: p") + SUMMARY)
+    selected = case("All/Add.Works/'${POLYISA_MAX_TARGET:-avx2}'")
+    result = on_host(build(selected + SUMMARY, test="own"))
+    assert re.search(r"host +ran +ran", result.stdout)
+    assert result.returncode == 0
+
+
 def test_one_configuration_of_several_must_be_named(build):
     build(PASSING, config="Debug")
     folder = build("exit 1", config="Release")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from polyisa.matrix import guest
-from polyisa.matrix.jobs import QUICK, Job, Outcome, decode
+from polyisa.matrix.jobs import Job, Outcome, decode
 
 _PACKAGES = "bochs bochsbios vgabios bochs-term isolinux syslinux-common genisoimage cpio"
 _BIOS = Path("/usr/share/bochs/BIOS-bochs-latest")
@@ -18,9 +18,6 @@ _BOOT_LOADER = (
     Path("/usr/lib/ISOLINUX/isolinux.bin"),
     Path("/usr/lib/syslinux/modules/bios/ldlinux.c32"),
 )
-
-# Bochs 2.7 rounds a tie between two halves away from zero, where CPUs round it to even.
-_VARIABLES = {**QUICK, "POLYISA_TEST_F16_TIES": "any"}
 
 # Bochs 2.7 misreports the size of compacted XSAVE areas, so Linux would turn AVX-512 off. With pku
 # or fsrm, Ice Lake hangs while it boots.
@@ -58,10 +55,13 @@ def why_absent() -> str | None:
     return None
 
 
-def run(jobs: Sequence[Job], model: str, timeout: float) -> list[Outcome]:
+def run(
+    jobs: Sequence[Job], model: str, variables: dict[str, str], timeout: float
+) -> list[Outcome]:
     with tempfile.TemporaryDirectory(prefix="polyisa-bochs-") as name:
         folder = Path(name)
-        _write_disc(folder, jobs)
+        guest.write_root(folder / "root", jobs, variables)
+        _write_disc(folder)
         stopped = _boot(folder, model, timeout)
         return guest.read_console(decode((folder / "console").read_bytes()), jobs, stopped)
 
@@ -72,9 +72,8 @@ def _find_kernel() -> Path | None:
     return next((path for path in kernels if path.is_file() and os.access(path, os.R_OK)), None)
 
 
-def _write_disc(folder: Path, jobs: Sequence[Job]) -> None:
+def _write_disc(folder: Path) -> None:
     root, disc = folder / "root", folder / "disc"
-    guest.write_root(root, jobs, _VARIABLES)
     disc.mkdir()
     names = b"\0".join(os.fsencode(path.relative_to(root)) for path in sorted(root.rglob("*")))
     pack = ["cpio", "--create", "--null", "--quiet", "--format=newc", "-O", str(disc / "initrd")]

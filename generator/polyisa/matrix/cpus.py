@@ -1,6 +1,7 @@
 """The CPUs of each emulator, and the choice of those that one run uses."""
 
 import os
+import shlex
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,6 @@ from pathlib import Path
 from polyisa.diagnostics import UserError
 from polyisa.matrix import bochs
 from polyisa.matrix.build import Build
-from polyisa.matrix.jobs import is_qemu
 
 EMULATORS = ("sde", "qemu", "bochs")
 
@@ -24,11 +24,17 @@ class Cpu:
     architecture: str = "x86_64"
     reserve: bool = False
     """Only runs the targets that no other emulated CPU has run."""
+    allowance: tuple[tuple[str, str], ...] = ()
+    """Variables that tell the tests of a defect in the emulator."""
 
 
 HOST = Cpu("host", "host")
 # Pointer authentication with the architected cipher makes QEMU many times slower.
 _ARM_MAX = "max,pauth-impdef=on,sve-default-vector-length="
+# QEMU 7.2 reads a whole vector for a masked load or a scalar FMA, and so hits guard pages.
+_READS_TOO_MUCH = (("POLYISA_TEST_SLACK", "32"),)
+# Bochs 2.7 rounds a tie between two halves away from zero, where CPUs round it to even.
+_ROUNDS_TIES_AWAY = (("POLYISA_TEST_F16_TIES", "any"),)
 CPUS = (
     Cpu("core2", "sde", "mrm"),
     Cpu("nehalem", "sde", "nhm"),
@@ -41,10 +47,10 @@ CPUS = (
     Cpu("sapphirerapids", "sde", "spr"),
     Cpu("core2", "qemu", "core2duo"),
     Cpu("nehalem", "qemu", "Nehalem"),
-    Cpu("sandybridge", "qemu", "SandyBridge"),
-    Cpu("haswell", "qemu", "Haswell"),
-    Cpu("skylake-x", "bochs", "corei7_skylake_x", reserve=True),
-    Cpu("icelake", "bochs", "corei7_icelake_u", reserve=True),
+    Cpu("sandybridge", "qemu", "SandyBridge", allowance=_READS_TOO_MUCH),
+    Cpu("haswell", "qemu", "Haswell", allowance=_READS_TOO_MUCH),
+    Cpu("skylake-x", "bochs", "corei7_skylake_x", reserve=True, allowance=_ROUNDS_TIES_AWAY),
+    Cpu("icelake", "bochs", "corei7_icelake_u", reserve=True, allowance=_ROUNDS_TIES_AWAY),
     Cpu("cortex-a53", "qemu", "cortex-a53", "aarch64"),
     Cpu("neoverse-n1", "qemu", "neoverse-n1", "aarch64"),
     Cpu("sve128", "qemu", f"{_ARM_MAX}16", "aarch64"),
@@ -59,6 +65,17 @@ def command(cpu: Cpu, build: Build) -> list[str]:
     if cpu.emulator == "qemu":
         return [*_qemu(build), "-cpu", cpu.model]
     return list(build.launcher)
+
+
+def variables(cpu: Cpu, build: Build) -> dict[str, str]:
+    """The environment that tests get on a CPU."""
+    found = dict(cpu.allowance)
+    if cpu != HOST or build.launcher:
+        found["POLYISA_TEST_QUICK"] = "1"
+    if _is_qemu(launcher := command(cpu, build)):
+        # QEMU does not follow exec, so a test that starts itself again needs the launcher too.
+        found["POLYISA_TEST_LAUNCHER"] = shlex.join(launcher)
+    return found
 
 
 def choose(build: Build, emulator: str, names: Sequence[str]) -> tuple[list[Cpu], list[str]]:
@@ -78,7 +95,7 @@ def choose(build: Build, emulator: str, names: Sequence[str]) -> tuple[list[Cpu]
     if chips := [cpu for cpu in usable if cpu.emulator == "sde"]:
         return [HOST, *chips], []
     # A cross build's own launcher is QEMU again, so it would add nothing.
-    host = [] if usable and is_qemu(build.launcher) else [HOST]
+    host = [] if usable and _is_qemu(build.launcher) else [HOST]
     return host + usable, [why for name, why in absent.items() if name != "sde"]
 
 
@@ -118,6 +135,10 @@ def _find_sde() -> str | None:
     return shutil.which("sde64", path=place or None) or shutil.which("sde", path=place or None)
 
 
+def _is_qemu(launcher: Sequence[str]) -> bool:
+    return any(Path(word).name.startswith("qemu-") for word in launcher)
+
+
 def _qemu(build: Build) -> Sequence[str]:
     """A cross build's launcher knows where the target's C library is."""
-    return build.launcher if is_qemu(build.launcher) else [f"qemu-{build.architecture}"]
+    return build.launcher if _is_qemu(build.launcher) else [f"qemu-{build.architecture}"]

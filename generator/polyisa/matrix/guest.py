@@ -23,7 +23,7 @@ def write_root(root: Path, jobs: Sequence[Job], variables: dict[str, str]) -> No
     mount = _copy_program(root, Path("/bin/mount"))
     inherited = {k: v for k, v in os.environ.items() if k.startswith(("POLYISA_", "GTEST_"))}
     lines = ["#!/bin/sh"]
-    lines += [f"export {shlex.quote(f'{k}={v}')}" for k, v in (variables | inherited).items()]
+    lines += [f"export {shlex.quote(f'{k}={v}')}" for k, v in (inherited | variables).items()]
     for kind, folder in (("proc", "/proc"), ("sysfs", "/sys"), ("devtmpfs", "/dev")):
         lines.append(f"{mount} /bin/mount -t {kind} {kind} {folder}")
     for job in jobs:

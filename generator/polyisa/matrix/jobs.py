@@ -2,19 +2,14 @@
 
 import os
 import re
-import shlex
 import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from pathlib import Path
 
 from polyisa.diagnostics import UserError
 from polyisa.matrix.build import Library, Program
-
-QUICK = {"POLYISA_TEST_QUICK": "1"}
-"""Asks tests for fewer large inputs, which take minutes in an emulator."""
 
 _START = re.compile(r"\[ RUN      \] (\S+)\n")
 _END = re.compile(r"\[ +(OK|FAILED|SKIPPED) +\] ([^\s,]+)")
@@ -81,19 +76,11 @@ def describe_exit(status: int) -> str | None:
     return f"exited with status {status}" if status else None
 
 
-def is_qemu(launcher: Sequence[str]) -> bool:
-    return any(Path(word).name.startswith("qemu-") for word in launcher)
-
-
 def decode(output: bytes) -> str:
     return output.decode(errors="replace").replace("\r", "")
 
 
-def run(job: Job, launcher: Sequence[str], timeout: float) -> Outcome:
-    emulated = dict(QUICK) if launcher else {}
-    if is_qemu(launcher):
-        # QEMU does not follow exec, so a test that starts itself again needs the launcher too.
-        emulated["POLYISA_TEST_LAUNCHER"] = shlex.join(launcher)
+def run(job: Job, launcher: Sequence[str], variables: dict[str, str], timeout: float) -> Outcome:
     command = [*launcher, *job.command]
     try:
         result = subprocess.run(
@@ -102,7 +89,7 @@ def run(job: Job, launcher: Sequence[str], timeout: float) -> Outcome:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=job.program.path.parent,
-            env={**emulated, **os.environ},
+            env={**os.environ, **variables},
             timeout=timeout,
             check=False,
         )

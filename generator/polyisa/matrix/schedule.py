@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from polyisa.matrix import bochs, cpus, jobs
 from polyisa.matrix.build import Build
-from polyisa.matrix.cpus import Cpu
+from polyisa.matrix.cpus import HOST, Cpu
 from polyisa.matrix.jobs import Job, Outcome
 from polyisa.matrix.results import Results
 
@@ -29,7 +29,26 @@ def run_matrix(build: Build, chosen: Sequence[Cpu], timeout: float) -> list[Resu
     for cpu in chosen:
         if cpu.reserve and (rest := [job for r in results.values() for job in _jobs_left(r)]):
             record(cpu, _run_on(cpu, rest, build, timeout))
+    if HOST in chosen:
+        for library_results in results.values():
+            record(HOST, _run_capped(library_results, build, timeout))
     return list(results.values())
+
+
+def _run_capped(results: Results, build: Build, timeout: float) -> list[Outcome]:
+    """A library's own tests may reach only the selected target, which a cap can lower."""
+    library = results.library
+    return [
+        jobs.run(
+            Job(library, program, frozenset(library.targets.values()) - {target}),
+            build.launcher,
+            {**cpus.variables(HOST, build), "POLYISA_MAX_TARGET": target},
+            timeout,
+        )
+        for target in dict.fromkeys(variant.target for variant in results.unrun())
+        for program in library.programs
+        if not program.generated
+    ]
 
 
 def _jobs_left(results: Results) -> list[Job]:
@@ -42,10 +61,11 @@ def _jobs_left(results: Results) -> list[Job]:
 
 def _run_on(cpu: Cpu, work: Sequence[Job], build: Build, timeout: float) -> list[Outcome]:
     start = time.monotonic()
+    variables = cpus.variables(cpu, build)
     if cpu.emulator == "bochs":
-        outcomes = bochs.run(work, cpu.model, timeout)
+        outcomes = bochs.run(work, cpu.model, variables, timeout)
     else:
         launcher = cpus.command(cpu, build)
-        outcomes = [jobs.run(job, launcher, timeout) for job in work]
+        outcomes = [jobs.run(job, launcher, variables, timeout) for job in work]
     sys.stderr.write(f"ran on {cpu.name} in {time.monotonic() - start:.1f} s\n")
     return outcomes
