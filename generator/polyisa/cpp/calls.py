@@ -15,10 +15,15 @@ def cpp_parameters(signature: Signature, attribute: str = "") -> str:
     return ", ".join(f"{attribute}{p.cpp_type} {p.name}" for p in signature.parameters)
 
 
+def as_kernel_types(signature: Signature) -> list[str]:
+    """The C arguments, each as the type that kernels see."""
+    return [_converted(p.name, p.c_type, p.cpp_type) for p in signature.parameters]
+
+
 def into_kernel(function: Function, callee: str) -> str:
     """From the C arguments to the user's function."""
     signature = function.signature
-    arguments = ", ".join(_converted(p.name, p.c_type, p.cpp_type) for p in signature.parameters)
+    arguments = ", ".join(as_kernel_types(signature))
     name = f"{callee}<{function.element.cpp_type}>" if function.element else callee
     return _converted(f"{name}({arguments})", signature.returns.cpp, signature.returns.c)
 

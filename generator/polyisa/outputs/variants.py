@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from polyisa.cpp import calls, source
-from polyisa.expr import lowering
+from polyisa.expr import lowering, reduction
 from polyisa.outputs import tensor
 from polyisa.plan import Plan, Unit
 from polyisa.render import GeneratedFile, Role, render
@@ -27,7 +27,8 @@ def _expression_unit(plan: Plan, unit: Unit) -> str:
         headers += tensor.includes()
     definitions = []
     for function in functions:
-        definitions.append(lowering.definitions(plan, function, unit.target).strip())
+        loop = reduction if function.formula and function.formula.reduces else lowering
+        definitions.append(loop.definitions(plan, function, unit.target).strip())
         if function.kernel.tensor:
             definitions.append(tensor.definitions(plan, function, unit.target).strip())
     return render(
