@@ -74,6 +74,14 @@ def test_a_seed_changes_the_arguments(suite):
     assert len({found(seed) for seed in range(4)}) > 1
 
 
+def test_slack_for_an_emulator_forgives_reads_but_not_writes(suite):
+    chosen = f"--gtest_filter=*_past_the_end.{ABOVE}"
+    env = {"POLYISA_TEST_SLACK": "32", "POLYISA_TEST_QUICK": "1"}
+    results = cases(suite.run("planted_tests", chosen, env=env, check=False).output)
+    assert results[f"reads_past_the_end.{ABOVE}"][0] == "OK"
+    assert "wrote to byte 1 past the end" in results[f"writes_past_the_end.{ABOVE}"][1]
+
+
 def test_a_call_that_hangs_is_stopped(suite):
     result = suite.run("planted_tests", "--gtest_filter=hangs.*", "--timeout=1", check=False)
     assert_caught(cases(result.output), "hangs", ABOVE, HANGS.message)

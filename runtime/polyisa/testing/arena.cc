@@ -1,4 +1,5 @@
 #include <polyisa/testing/arena.h>
+#include <polyisa/testing/quirks.h>
 
 #include <algorithm>
 #include <new>
@@ -42,8 +43,8 @@ const unsigned char* first_unmarked(const unsigned char* bytes, size_t size) {
 
 void Arena::place(const Bytes& array, size_t offset) {
   size_ = array.size();
-  reserve(size_ + (offset == kAgainstEnd ? 0 : offset) + kMarkSize);
-  data_ = start_ + (offset == kAgainstEnd ? capacity_ - size_ : offset);
+  reserve(size_ + (offset == kAgainstEnd ? slack_before_guard() : offset) + kMarkSize);
+  data_ = start_ + (offset == kAgainstEnd ? capacity_ - size_ - slack_before_guard() : offset);
   std::memset(data_ - marked_before(), kMark, marked_before());
   std::copy(array.begin(), array.end(), data_);
   std::memset(data_ + size_, kMark, marked_after());

@@ -60,9 +60,9 @@ class Experiment {
     if (std::string problem = variant_.run(call, actual).problem; !problem.empty()) return problem;
 
     const Function& function = subject_.function;
-    if (!function.steps.empty() && (function.tolerance || !expectation_)) {
+    if (!function.steps.empty() && !expectation_) {
       std::string problem = check_formula(subject_, given_, actual);
-      if (function.tolerance || !problem.empty()) return problem;
+      if (!problem.empty() || !must_match_baseline(function)) return problem;
     }
     if (!expectation_) {
       Arguments results = given_;

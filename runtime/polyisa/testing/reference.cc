@@ -1,13 +1,19 @@
 #include <polyisa/testing/comparison.h>
 #include <polyisa/testing/number.h>
+#include <polyisa/testing/quirks.h>
 #include <polyisa/testing/range.h>
 #include <polyisa/testing/reference.h>
 #include <polyisa/testing/sum.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace polyisa::testing {
 namespace {
+
+bool has_doubtful_ties(const Step& step) {
+  return step.type == Type::kF16 && !is_condition(step.op) && f16_ties_go_either_way();
+}
 
 class Interpreter {
  public:
@@ -43,11 +49,22 @@ class Interpreter {
       const size_t offset = step.op == Op::kInput ? element * size_of(step.type) : 0;
       return Range::exactly(read_number(step.type, &given_[first][offset]));
     }
-    const Range range = compute(step.op, step.type, subject_.function.steps[first].type,
-                                value(step.a), value(step.b), value(step.c));
+    const Range range = compute_as(step.type, step);
     const bool is_real = !is_integer(step.type) && !is_complex(step.type);
     const bool may_fuse = subject_.function.tolerance && step.op == Op::kMul && is_real;
-    return may_fuse ? unrounded(step.type, range) : range;
+    return may_fuse || meets_doubtful_tie(step) ? unrounded(step.type, range) : range;
+  }
+
+  Range compute_as(Type type, const Step& step) {
+    const Type from = subject_.function.steps[static_cast<size_t>(step.a)].type;
+    return compute(step.op, type, from, value(step.a), value(step.b), value(step.c));
+  }
+
+  bool meets_doubtful_tie(const Step& step) {
+    if (!has_doubtful_ties(step)) return false;
+    const Range wide = compute_as(Type::kF32, step);
+    const double ulps = std::fabs(wide.low.real) / ulp_at(Type::kF16, wide.low.real);
+    return wide.kind != Range::kExact || ulps - std::floor(ulps) == 0.5;
   }
 
   const Subject& subject_;
@@ -141,6 +158,11 @@ class Written {
 };
 
 }  // namespace
+
+bool must_match_baseline(const Function& function) {
+  return !function.tolerance &&
+         std::none_of(function.steps.begin(), function.steps.end(), has_doubtful_ties);
+}
 
 std::string check_formula(const Subject& subject, const Arguments& given, const Arguments& actual) {
   const List<Output>& outputs = subject.function.outputs;

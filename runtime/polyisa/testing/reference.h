@@ -9,6 +9,9 @@
 
 namespace polyisa::testing {
 
+// Whether an expression kernel must also give the same bits on every target.
+bool must_match_baseline(const Function& function);
+
 // Describes the first result that the formula does not allow, or gives nothing.
 std::string check_formula(const Subject& subject, const Arguments& given, const Arguments& actual);
 
