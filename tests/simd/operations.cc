@@ -67,6 +67,8 @@ OPERATION(MulConj, "mul_conj", -a* conj(b));
 template <class To>
 OPERATION(Convert, "convert", simd::convert<To>(a));
 template <class To>
+OPERATION(Nearest, "convert_nearest", simd::convert_nearest<To>(a));
+template <class To>
 OPERATION(Saturate, "saturate", simd::saturate<To>(a));
 
 template <class Op, class T>
@@ -137,6 +139,8 @@ struct Visitor {
       lane_by_lane<T, ShrScalar>();
     } else {
       each<T, Sqrt, Floor, Ceil, Round, Trunc>();
+      each<T, Nearest<int8_t>, Nearest<uint16_t>, Nearest<int32_t>, Nearest<uint32_t>,
+           Nearest<int64_t>, Nearest<uint64_t>>();
     }
   }
 

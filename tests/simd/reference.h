@@ -144,6 +144,7 @@ inline std::function<Number(Number, Number)> operation(const std::string& name, 
   if (name == "saturate" || (name == "convert" && (from.is_float || to.is_float))) {
     return [=](Number a, Number) { return to.nearest(a); };
   }
+  if (name == "convert_nearest") return [=](Number a, Number) { return to.nearest(std::rint(a)); };
   if (name == "convert") return [=](Number a, Number) { return Number(to.wrap(Integer(a))); };
   if (from.is_float) {
     return [=, f = kOnFloats.at(name)](Number a, Number b) {

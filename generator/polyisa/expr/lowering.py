@@ -23,6 +23,8 @@ class Lowered:
     body: Body
     lane_type: Element
     is_heavy: bool
+    interleaved: int
+    """How many vectors a heavy loop takes at once."""
 
 
 @cache
@@ -33,6 +35,7 @@ def _lowered(formula: Formula, _signs: str, fuse: bool, f16: tuple[bool, bool]) 
         body(formula),
         lowering_cost.lane_type(formula, converts_f16),
         lowering_cost.is_heavy(formula, converts_f16),
+        lowering_cost.interleaved(formula, converts_f16),
     )
 
 
@@ -87,6 +90,8 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
     *arrays, count = arguments(function)
     operands = len(formula.inputs) + len(formula.scalars)
     form = lowered(formula, target, function.kernel.tolerance is not None)
+    is_sse = target.architecture == "x86_64" and "avx" not in target.features
+    borrows = is_sse and not target.is_baseline and lowering_cost.sse2_suffices(formula)
     return render(
         "expression.j2",
         plan=plan,
@@ -95,7 +100,8 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
         functor=functor_name(function),
         lowered=form,
         # Arm's cores see for themselves when to stream.
-        streams=target.architecture == "x86_64" and not form.is_heavy,
+        streams=target.architecture == "x86_64" and not form.is_heavy and not borrows,
+        same_as=function.variant(plan.targets[0]) if borrows else None,
         mapped=", ".join(
             [count, f"simd::tuple({', '.join(arrays[operands:])})", *arrays[:operands]]
         ),

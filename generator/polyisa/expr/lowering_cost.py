@@ -6,7 +6,11 @@ from polyisa.expr.formula import Formula, Step
 _MOST_REGISTERS_PER_VALUE = 4
 _MOST_LIGHT_INSTRUCTIONS = 12
 _SLOW = 16
+_POLYNOMIALS = frozenset({"exp", "log", "tanh"})
 _MOVES = frozenset({"input", "scalar", "literal", "convert"})
+_IN_SSE2 = frozenset(
+    {"input", "scalar", "literal", "add", "sub", "neg", "bit_and", "bit_or", "bit_xor", "bit_not"}
+)
 
 
 def lane_type(formula: Formula, converts_f16: bool) -> Element:
@@ -29,9 +33,9 @@ def _instructions(formula: Formula, step: Step, converts_f16: bool) -> int:
     if not step.operands:
         return 0
     source = formula.steps[step.operands[-1]].type
-    if step.op in ("exp", "log", "tanh") or (step.op in ("div", "rem") and step.type.is_integer):
+    if step.op in _POLYNOMIALS or (step.op in ("div", "rem") and step.type.is_integer):
         return _SLOW
-    if step.op == "convert" or step.op.startswith("round_to"):
+    if step.op.startswith(("convert", "round_to")):
         names = (step.type.name, source.name, step.op.removeprefix("round_to_"))
         if "f16" in names and not converts_f16:
             return _SLOW
@@ -47,3 +51,24 @@ def is_heavy(formula: Formula, converts_f16: bool) -> bool:
         for step in formula.steps
     )
     return total > _MOST_LIGHT_INSTRUCTIONS
+
+
+def interleaved(formula: Formula, converts_f16: bool) -> int:
+    """How many vectors to take at once, so that a polynomial's steps fill each other's waits."""
+    bits = [max(step.type.bits, 32) for step in formula.steps if step.op in _POLYNOMIALS]
+    if not bits:
+        return 1
+    return max(1, _MOST_REGISTERS_PER_VALUE * lane_type(formula, converts_f16).bits // max(bits))
+
+
+def sse2_suffices(formula: Formula) -> bool:
+    """Whether the later SSE sets have nothing to add, so that one variant serves them all."""
+    return all(
+        step.type.name not in ("f16", "bf16")
+        and (
+            step.op in _IN_SSE2
+            or (step.op == "mul" and not (step.type.is_integer and step.type.bits == 32))
+            or (step.op in ("div", "sqrt", "min", "max", "abs") and step.type.kind is Kind.FLOAT)
+        )
+        for step in formula.steps
+    )

@@ -1,7 +1,7 @@
 """Rewrites a formula's steps into those that CPUs do best.
 
 Beside the operations of `Step`, the result may hold `saturate`, `average`, `mul_wide`, `mul_high`,
-`mul_add`, `round_to_f16` and `round_to_bf16`, which the vector layer has under like names.
+`mul_add`, `convert_nearest`, `round_to_f16` and `round_to_bf16`, which the vector layer has under like names.
 """
 
 from dataclasses import replace
@@ -83,6 +83,8 @@ class _Rewriter:
         if step.op != "convert" or not step.type.is_integer:
             return None
         to, wide = step.type, self.steps[step.operands[0]]
+        if wide.op == "round":
+            return Step("convert_nearest", to, wide.operands)
         if not wide.type.is_integer or not _holds(wide.type, to):
             return None
         if (clamped := self._clamped(step.operands[0], to)) is not None:

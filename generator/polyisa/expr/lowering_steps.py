@@ -74,7 +74,7 @@ class _Speller:
         if symbol := _SYMBOLS.get(step.op):
             return f" {symbol} ".join(operands) if len(operands) == 2 else symbol + operands[0]
         function = step.op
-        if step.op in ("convert", "saturate"):
+        if step.op in ("convert", "convert_nearest", "saturate"):
             function = f"{step.op}<{step.type.cpp_type}>"
         elif step.op.startswith("round_to_"):
             function = f"round_to<{ELEMENTS[step.op.removeprefix('round_to_')].cpp_type}>"

@@ -76,6 +76,8 @@ POLYISA_INLINE Vec<T, N> operator*(Vec<T, N> a, Vec<T, N> b) {
   POLYISA_FLOAT_CASES(*, "fmul")
   else if constexpr (kIsComplex<T>) {
     using detail::shuffle, detail::WithinPairs;
+    a = opaque(a);  // Or GCC loads each operand twice.
+    b = opaque(b);
     const auto a_re = shuffle<WithinPairs<~size_t{1}, 0>>(a.raw, a.raw);
     const auto a_im = shuffle<WithinPairs<~size_t{1}, 1>>(a.raw, a.raw);
     const auto b_swapped = shuffle<WithinPairs<~size_t{0}, 1>>(b.raw, b.raw);

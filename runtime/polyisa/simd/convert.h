@@ -5,7 +5,7 @@
 #define POLYISA_SIMD_CONVERT_H_
 
 #include <polyisa/simd/half.h>
-#include <polyisa/simd/rounding.h>
+#include <polyisa/simd/to_integer.h>
 
 POLYISA_BEGIN_TARGET
 namespace polyisa::simd {
@@ -15,9 +15,6 @@ namespace detail {
 
 template <class T>
 using FloatOfSize = std::conditional_t<sizeof(T) == 4, float, double>;
-
-// Added to a whole double of less than 2^51, it leaves that integer in the low bits.
-constexpr double kIntegerInLowBits = 0x1.8p52;
 
 template <class To, class From, size_t N>
 POLYISA_INLINE Vec<To, N> change_precision(Vec<From, N> v) {
@@ -80,63 +77,18 @@ POLYISA_INLINE Vec<FloatOfSize<T>, N> to_float(Vec<T, N> v) {
   }
 }
 
-// To a signed integer of the same size. x86 gives its lowest value for what does not fit.
-template <class Float, size_t N>
-POLYISA_INLINE Vec<Signed<Float>, N> truncate_fitting(Vec<Float, N> v) {
-  using To = Signed<Float>;
-#if POLYISA_SIMD_X86 && !POLYISA_SIMD_AVX512
-  if constexpr (sizeof(Float) == 8) {
-    const auto whole = trunc(v);
-    const auto high = opaque(whole * 0x1p-32 + kIntegerInLowBits);
-    const auto low = opaque(whole - opaque(high - kIntegerInLowBits) * 0x1p32) + kIntegerInLowBits;
-    return (reinterpret<To>(high) << 32) + reinterpret<To>(low) - bit_cast<To>(kIntegerInLowBits);
-  } else
-#endif
-      if constexpr (kIsSplit<Float, N>) {
-    return {truncate_fitting(v.lo), truncate_fitting(v.hi)};
-  } else {
 #if POLYISA_SIMD_X86
-    POLYISA_EITHER(sizeof(To) == 4, POLYISA_X86_1, "cvttps2dq", "cvttpd2qq", v.raw, v.raw);
-#elif POLYISA_SIMD_NEON
-    POLYISA_NEON_1("fcvtzs", v.raw, v.raw);
-#else
-    v.raw = as<Float>(__builtin_convertvector(v.raw, Raw<To, 16>));
-#endif
-    return reinterpret<To>(v);
+template <size_t N>
+POLYISA_INLINE Vec<double, N> to_double(Vec<int32_t, N> v) {
+  if constexpr (kIsSplit<double, N>) {
+    return {to_double(lower(v)), to_double(upper(v))};
+  } else {
+    typename Vec<double, N>::Register r;
+    POLYISA_X86_WIDEN("cvtdq2pd", r, v.raw);
+    return {r};
   }
 }
-
-// To an integer that is no wider.
-template <class To, class Float, size_t N>
-POLYISA_INLINE Vec<To, N> truncate(Vec<Float, N> v) {
-  constexpr auto kLow = static_cast<Float>(kLowest<To>);
-  constexpr auto kHigh = static_cast<Float>(kHighest<To>);  // Rounds up if the sizes are equal.
-#if POLYISA_SIMD_NEON
-  if constexpr (kIsSigned<To> || sizeof(To) < sizeof(Float)) {
-    return saturate<To>(truncate_fitting(v));
-  } else if constexpr (kIsSplit<To, N>) {
-    return {truncate<To>(v.lo), truncate<To>(v.hi)};
-  } else {
-    POLYISA_NEON_1("fcvtzu", v.raw, v.raw);
-    return reinterpret<To>(v);
-  }
 #endif
-  if constexpr (kIsSigned<To>) v = v & (v == v).bits;
-  v = first_if_beyond<true>(v, broadcast<N>(kLow));
-  if constexpr (sizeof(To) < sizeof(Float)) {
-    v = first_if_beyond<false>(v, broadcast<N>(kHigh));
-    if constexpr (sizeof(Float) == 8) {
-      return resize<To>(reinterpret<int64_t>(opaque(trunc(v)) + kIntegerInLowBits));
-    } else {
-      return saturate<To>(truncate_fitting(v));
-    }
-  } else {
-    const Mask<Float, N> too_high = v >= kHigh;
-    v = v & ~too_high.bits;
-    if constexpr (!kIsSigned<To>) v = v - ((v >= kHigh / 2).bits & kHigh);
-    return reinterpret<To>(truncate_fitting(v)) | (reinterpret<To>(too_high.bits) & kHighest<To>);
-  }
-}
 
 }  // namespace detail
 
@@ -151,7 +103,7 @@ POLYISA_INLINE Vec<To, N> convert(Vec<From, N> v) {
     return detail::resize<To>(v);
   } else if constexpr (kIsInteger<To>) {
     if constexpr (sizeof(To) > sizeof(From)) return convert<To>(convert<double>(v));
-    if constexpr (sizeof(To) <= sizeof(From)) return detail::truncate<To>(v);
+    if constexpr (sizeof(To) <= sizeof(From)) return detail::to_integer<To, false>(v);
   } else if constexpr (kIsHalf<To>) {
     if constexpr (std::is_same_v<From, double>) {
       return detail::to_half<To>(detail::to_odd_float(v));
@@ -168,9 +120,26 @@ POLYISA_INLINE Vec<To, N> convert(Vec<From, N> v) {
     return convert<float>(detail::to_odd_double(v));
   } else if constexpr (sizeof(To) == 4) {
     return detail::to_float(detail::widen<int32_t>(v));
+#if POLYISA_SIMD_X86
+  } else if constexpr (!std::is_same_v<From, uint32_t>) {
+    return detail::to_double(detail::widen<int32_t>(v));
+#endif
   } else {
     const auto biased = detail::widen<int64_t>(v) + bit_cast<int64_t>(detail::kIntegerInLowBits);
     return opaque(reinterpret<double>(biased) - detail::kIntegerInLowBits);
+  }
+}
+
+// convert<To>(round(v)), in one step where the CPU has it.
+template <class To, class From, size_t N>
+POLYISA_INLINE Vec<To, N> convert_nearest(Vec<From, N> v) {
+  static_assert(kIsInteger<To>);
+  if constexpr (kIsHalf<From>) {
+    return convert_nearest<To>(convert<float>(v));
+  } else if constexpr (kIsFloat<From> && sizeof(To) <= sizeof(From)) {
+    return detail::to_integer<To, true>(v);
+  } else {
+    return convert<To>(round(v));
   }
 }
 

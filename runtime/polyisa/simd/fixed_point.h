@@ -35,6 +35,16 @@ template <size_t Count>
 struct OddOfEach {
   static constexpr int at(size_t i) { return static_cast<int>((i | 1) + i % 2 * Count); }
 };
+#elif POLYISA_SIMD_NEON
+template <size_t Which, class T>
+POLYISA_INLINE Raw<Wider<T>, 16> multiply_half(Raw<T, 16> a, Raw<T, 16> b) {
+  Raw<Wider<T>, 16> r;
+#define POLYISA_MULL(name, wide, narrow) \
+  __asm__(name " %0." wide ", %1." narrow ", %2." narrow : "=w"(r) : "w"(a), "w"(b))
+  POLYISA_NEON_WIDENING(POLYISA_MULL, "mull", T, Which);
+#undef POLYISA_MULL
+  return r;
+}
 #endif
 
 template <bool Add, class T, size_t N>
@@ -104,19 +114,19 @@ template <class T, size_t N>
 POLYISA_INLINE Vec<Wider<T>, N> mul_wide(Vec<T, N> a, Vec<T, N> b) {
   static_assert(kIsInteger<T> && sizeof(T) < 8);
   using Wide = Wider<T>;
+#if POLYISA_SIMD_NEON
+  if constexpr (kIsSplit<T, N>) {
+    return {mul_wide(a.lo, b.lo), mul_wide(a.hi, b.hi)};
+  } else if constexpr (kIsSplit<Wide, N>) {
+    return {{detail::multiply_half<0, T>(a.raw, b.raw)},
+            {detail::multiply_half<1, T>(a.raw, b.raw)}};
+  } else {
+    return {detail::multiply_half<0, T>(a.raw, b.raw)};
+  }
+#else
   if constexpr (kIsSplit<Wide, N>) {
     return {mul_wide(lower(a), lower(b)), mul_wide(upper(a), upper(b))};
   } else {
-#if POLYISA_SIMD_NEON
-    typename Vec<Wide, N>::Register r;
-#define POLYISA_MULL(sign, wide, narrow) \
-  __asm__(sign "mull %0." wide ", %1." narrow ", %2." narrow : "=w"(r) : "w"(a.raw), "w"(b.raw))
-    if constexpr (sizeof(T) == 1) POLYISA_EITHER(kIsSigned<T>, POLYISA_MULL, "s", "u", "8h", "8b");
-    if constexpr (sizeof(T) == 2) POLYISA_EITHER(kIsSigned<T>, POLYISA_MULL, "s", "u", "4s", "4h");
-    if constexpr (sizeof(T) == 4) POLYISA_EITHER(kIsSigned<T>, POLYISA_MULL, "s", "u", "2d", "2s");
-#undef POLYISA_MULL
-    return {r};
-#else
     auto x = detail::widen<Wide>(a);
     const auto y = detail::widen<Wide>(b);
 #if POLYISA_SIMD_X86
@@ -129,8 +139,8 @@ POLYISA_INLINE Vec<Wider<T>, N> mul_wide(Vec<T, N> a, Vec<T, N> b) {
     }
 #endif
     return x * y;
-#endif
   }
+#endif
 }
 
 // The upper half of the exact product.

@@ -20,6 +20,13 @@ template <size_t N>
 POLYISA_INLINE Vec<float, N> from_half(Vec<f16, N> v) {
 #if POLYISA_HAS_F16C || POLYISA_SIMD_NEON
   if constexpr (kIsSplit<float, N>) {
+#if POLYISA_SIMD_NEON
+    if constexpr (N == 8) {
+      Vec<float, 4> high;
+      __asm__("fcvtl2 %0.4s, %1.8h" : "=w"(high.raw) : "w"(v.raw));
+      return {from_half(lower(v)), high};
+    }
+#endif
     return {from_half(lower(v)), from_half(upper(v))};
   } else {
     typename Vec<float, N>::Register r;

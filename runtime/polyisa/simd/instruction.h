@@ -82,4 +82,18 @@
 #define POLYISA_NEON_1(name, r, a) POLYISA_NEON_ARRANGED(POLYISA_NEON_1_AS, name, r, a)
 #define POLYISA_NEON_2(name, r, a, b) POLYISA_NEON_ARRANGED(POLYISA_NEON_2_AS, name, r, a, b)
 
+// Calls EMIT(mnemonic, wide, narrow) for the lower (0) or upper (1) half of a register of T.
+#define POLYISA_NEON_WIDENING(EMIT, name, T, which)                                           \
+  do {                                                                                        \
+    if constexpr (sizeof(T) == 1) POLYISA_NEON_HALF(EMIT, name, T, which, "8h", "8b", "16b"); \
+    if constexpr (sizeof(T) == 2) POLYISA_NEON_HALF(EMIT, name, T, which, "4s", "4h", "8h");  \
+    if constexpr (sizeof(T) == 4) POLYISA_NEON_HALF(EMIT, name, T, which, "2d", "2s", "4s");  \
+  } while (false)
+#define POLYISA_NEON_HALF(EMIT, name, T, which, wide, low, both)                                   \
+  do {                                                                                             \
+    if constexpr ((which) == 0) POLYISA_EITHER(kIsSigned<T>, EMIT, "s" name, "u" name, wide, low); \
+    if constexpr ((which) == 1)                                                                    \
+      POLYISA_EITHER(kIsSigned<T>, EMIT, "s" name "2", "u" name "2", wide, both);                  \
+  } while (false)
+
 #endif  // POLYISA_SIMD_INSTRUCTION_H_

@@ -2,7 +2,8 @@
 //
 // A functor has no state. It takes a Vec for each operand, of any one length, and returns a tuple
 // with a Vec for each output. Its kLanes is the length that suits it best, and its kIsHeavy says
-// that arithmetic rather than memory bounds it.
+// that arithmetic rather than memory bounds it. A heavy one also has kLongLanes, which is more
+// than kLanes if its steps wait on each other, so that several registers should take turns.
 
 #ifndef POLYISA_SIMD_MAP_H_
 #define POLYISA_SIMD_MAP_H_
@@ -117,11 +118,14 @@ inline void map_light(size_t n, Outputs outputs, Operands... operands) {
   put(outputs, last, tail);
 }
 
-// Computes no element twice, and holds only two copies of the functor.
+// Computes no element twice, and holds few copies of the functor.
 template <class Functor, class Outputs, class... Operands>
 inline void map_heavy(size_t n, Outputs outputs, Operands... operands) {
   constexpr size_t N = Functor::kLanes;
   size_t i = 0;
+  if constexpr (constexpr size_t L = Functor::kLongLanes; L > N) {
+    for (; n - i >= L; i += L) put(outputs, i, Functor{}(fetch<L>(operands, i)...));
+  }
   for (; n - i >= N; i += N) put(outputs, i, Functor{}(fetch<N>(operands, i)...));
   if (i < n) put_first(outputs, i, Functor{}(fetch_first<N>(operands, i, n - i)...), n - i);
 }

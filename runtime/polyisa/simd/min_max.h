@@ -70,7 +70,7 @@ POLYISA_INLINE Vec<T, N> extreme(Vec<T, N> a, Vec<T, N> b) {
     return a;
 #elif POLYISA_SIMD_AVX512
     // VRANGE orders the zeros but drops a NaN, so unordered lanes keep a NaN that is put there.
-    auto r = (~Vec<T, N>{}).raw;
+    auto r = broadcast<N>(static_cast<T>(__builtin_nan(""))).raw;
     uint16_t ordered;
 #define POLYISA_RANGE(type, r)                                                \
   __asm__("vcmpord" type " %3, %2, %1\n\tvrange" type " %4, %3, %2, %0%{%1%}" \
@@ -83,19 +83,21 @@ POLYISA_INLINE Vec<T, N> extreme(Vec<T, N> a, Vec<T, N> b) {
     // The instruction gives b on a tie or a NaN. What remains is a's NaN and the sign of a's zero.
     a = opaque(a);
     const Vec<T, N> r = first_if_beyond<Max>(a, b);
-    if constexpr (Max) return (r & (a | bit_cast<T>(kHighest<Signed<T>>))) | (a != a).bits;
+    if constexpr (Max) return (r & (a | bit_cast<T>(kHighest<Signed<T>>))) | opaque((a != a).bits);
     if constexpr (!Max) return r | first_if_beyond<Max>(b, a);
 #endif
   }
 }
 
-// A constant that is neither zero nor NaN leaves no special case for x86 to get wrong.
+// With a constant that is not NaN, x86's instruction errs only by giving -0 for max(-0, +0).
 template <bool Max, class T, size_t N>
 POLYISA_INLINE Vec<T, N> extreme(Vec<T, N> v, T bound) {
 #if POLYISA_SIMD_X86
   if constexpr (kIsFloat<T>) {
-    if (__builtin_constant_p(bound) && (bound < 0 || bound > 0)) {
-      return first_if_beyond<Max>(broadcast<N>(bound), v);
+    const bool is_plus_zero = bit_cast<Unsigned<T>>(bound) == 0;
+    if (__builtin_constant_p(bound) && (bound < 0 || bound > 0 || is_plus_zero)) {
+      const Vec<T, N> r = first_if_beyond<Max>(broadcast<N>(bound), v);
+      return Max && is_plus_zero ? r + opaque(Vec<T, N>{}) : r;
     }
   }
 #endif

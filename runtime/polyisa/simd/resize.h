@@ -12,23 +12,34 @@ namespace {
 
 namespace detail {
 
-// One doubling of the lanes' size, by the portable means.
+// One doubling of the size of the lanes in the lower (0) or upper (1) half of 16 bytes.
+template <size_t Which, class T>
+POLYISA_INLINE Raw<Wider<T>, 16> extend_half(Raw<T, 16> raw) {
+#if POLYISA_SIMD_NEON
+  Raw<Wider<T>, 16> r;
+#define POLYISA_XTL(name, wide, narrow) \
+  __asm__(name " %0." wide ", %1." narrow : "=w"(r) : "w"(raw))
+  POLYISA_NEON_WIDENING(POLYISA_XTL, "xtl", T, Which);
+#undef POLYISA_XTL
+  return r;
+#else
+  constexpr size_t kCount = 16 / sizeof(T);
+  using Pairs = Interleaved<kCount, Which * kCount / 2>;
+  Raw<T, 16> high{};
+  if constexpr (kIsSigned<T>) high = as<T>(raw < 0);
+  constexpr bool kLowFirst = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+  return as<Wider<T>>(kLowFirst ? shuffle<Pairs>(raw, high) : shuffle<Pairs>(high, raw));
+#endif
+}
+
 template <class T, size_t N>
 POLYISA_INLINE Vec<Wider<T>, N> double_size(Vec<T, N> v) {
-  using Wide = Wider<T>;
-  constexpr size_t kCount = 16 / sizeof(Wide);
   if constexpr (kIsSplit<T, N>) {
     return {double_size(v.lo), double_size(v.hi)};
+  } else if constexpr (kIsSplit<Wider<T>, N>) {
+    return {{extend_half<0, T>(v.raw)}, {extend_half<1, T>(v.raw)}};
   } else {
-    const auto all = __builtin_convertvector(v.raw, Raw<Wide, 32>);
-    const auto wide = (Raw<uint64_t, 32>)all;
-    const Vec<Wide, (N < kCount ? N : kCount)> lo{
-        as<Wide>(__builtin_shufflevector(wide, wide, 0, 1))};
-    if constexpr (N <= kCount) {
-      return lo;
-    } else {
-      return {lo, {as<Wide>(__builtin_shufflevector(wide, wide, 2, 3))}};
-    }
+    return {extend_half<0, T>(v.raw)};
   }
 }
 

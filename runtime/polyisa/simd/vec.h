@@ -66,10 +66,6 @@ struct Interleaved {
   static constexpr int at(size_t i) { return static_cast<int>(First + i / 2 + i % 2 * Count); }
 };
 
-// Whole registers move as their widest lanes, which are the cheapest to compile.
-template <class T>
-using Chunk = std::conditional_t<kIsFloat<Lane<T>>, Lane<T>, uint64_t>;
-
 template <size_t Which, class T, size_t N>
 POLYISA_INLINE Vec<T, N / 2> half(Vec<T, N> v) {
   constexpr size_t kHalfBytes = N / 2 * sizeof(T);
@@ -77,10 +73,11 @@ POLYISA_INLINE Vec<T, N / 2> half(Vec<T, N> v) {
   if constexpr (kIsSplit<T, N>) {
     return Which == 0 ? v.lo : v.hi;
   } else if constexpr (kHalfBytes >= 16) {
-    constexpr size_t kCount = kHalfBytes / sizeof(Chunk<T>);
-    const auto chunks = as<Chunk<T>>(v.raw);
-    return {(Half)shuffle<Stepping<Which * kCount>>(chunks, chunks,
-                                                    std::make_index_sequence<kCount>{})};
+    // Unlike a shuffle, this becomes a narrower load where the vector came from memory.
+    const auto whole = v.raw;
+    Half part;
+    __builtin_memcpy(&part, reinterpret_cast<const char*>(&whole) + Which * kHalfBytes, kHalfBytes);
+    return {part};
   } else if constexpr (Which == 0) {
     return {v.raw};
   } else if constexpr (kHalfBytes == 8) {
@@ -109,7 +106,7 @@ POLYISA_INLINE Vec<T, 2 * N> join(Vec<T, N> lo, Vec<T, N> hi) {
   if constexpr (kIsSplit<T, 2 * N>) {
     return {lo, hi};
   } else if constexpr (kHalfBytes >= 16) {
-    using Chunk = detail::Chunk<T>;
+    using Chunk = std::conditional_t<kIsFloat<Lane<T>>, Lane<T>, uint64_t>;
     return {(typename Vec<T, 2 * N>::Register) detail::shuffle<detail::Stepping<0>>(
         detail::as<Chunk>(lo.raw), detail::as<Chunk>(hi.raw),
         std::make_index_sequence<2 * kHalfBytes / sizeof(Chunk)>{})};

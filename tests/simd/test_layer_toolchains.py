@@ -1,0 +1,68 @@
+"""The vector layer's checks again, with the compilers and CPUs that the main build lacks."""
+
+import pytest
+
+from support.project import ROOT, need
+
+HERE = (ROOT / "tests/simd").as_posix()
+MAIN = """
+    #include <layer.h>
+
+    #include <iostream>
+
+    #include "check.h"
+
+    int main(int, char** targets) {
+      while (*++targets) {
+        const auto verdict = reference::check_variant(layer_variant("operations", *targets));
+        std::cout << *targets << (verdict.operations > 500 ? " ran\\n" : "\\n") << verdict.mistakes;
+      }
+    }
+"""
+
+
+def cross(triple):
+    return f"-DCMAKE_TOOLCHAIN_FILE={ROOT}/cmake/toolchains/{triple}.cmake"
+
+
+ARM = ("qemu-aarch64", "-cpu", "max", "-L", "/usr/aarch64-linux-gnu")
+RISCV = ("qemu-riscv64", "-L", "/usr/riscv64-linux-gnu")
+CLANG = "-DCMAKE_CXX_COMPILER=clang++"
+CLANG_FOR_ARM = (
+    CLANG,
+    "-DCMAKE_CXX_COMPILER_TARGET=aarch64-linux-gnu",
+    "-DCMAKE_SYSTEM_NAME=Linux",
+    "-DCMAKE_SYSTEM_PROCESSOR=aarch64",
+)
+
+CASES = {
+    "arm-gcc": ("aarch64-linux-gnu-g++", [cross("aarch64-linux-gnu")], ARM, ["dotprod"]),
+    "arm-clang": ("clang++", CLANG_FOR_ARM, ARM, ["dotprod"]),
+    "generic": ("riscv64-linux-gnu-g++", [cross("riscv64-linux-gnu")], RISCV, []),
+    "x86-clang": ("clang++", [CLANG], ("qemu-x86_64", "-cpu", "max"), ["avx", "avx2"]),
+}
+
+
+@pytest.mark.parametrize(
+    "case", [c if c == "arm-gcc" else pytest.param(c, marks=pytest.mark.slow) for c in CASES]
+)
+def test_every_operation_matches_the_reference(project, case):
+    compiler, options, emulator, targets = CASES[case]
+    need(compiler, emulator[0])
+    targets = ["baseline", *targets]
+    project.write("main.cc", MAIN)
+    project.write_cmake(
+        f"""
+        set(CMAKE_CXX_STANDARD 17)
+        polyisa_add_library(layer SPEC "{HERE}/kernels.yaml" STATIC TARGETS {" ".join(targets)})
+        target_include_directories(layer PUBLIC "{HERE}")
+        target_compile_options(layer PRIVATE -Wall -Wextra -Wconversion -Werror)
+        add_executable(check main.cc)
+        target_link_libraries(check PRIVATE layer)
+        """,
+        languages="CXX",
+    )
+    project.configure("-DCMAKE_BUILD_TYPE=Release", *options)
+    project.build()
+    output = project.run("check", *targets, launcher=emulator).stdout
+    assert output.splitlines() == [f"{target} ran" for target in targets]

@@ -1,0 +1,98 @@
+"""Lowering finds the CPU's own instructions, and only where they give the same bits."""
+
+import ctypes
+
+import numpy as np
+import pytest
+
+from polyisa.expr.lowering_patterns import rewritten
+from polyisa.spec.reader import read_spec
+
+# Input type, output type, expression, and the operations that remain beside conversions.
+PATTERNS = [
+    ("i16", "i16", "i16(clamp(i32(a) + i32(b), -32768, 32767))", ["add_sat"]),
+    ("u8", "u8", "u8(max(min(i16(a) - i16(b), 255), 0))", ["sub_sat"]),
+    ("u8", "u8", "u8(min(u16(a) + 40, 255))", ["add_sat"]),
+    ("u8", "u8", "u8(min(u16(a) - u16(b), 255))", ["sub", "saturate"]),
+    ("u8", "u8", "u8(min(i16(a) - i16(b), 255))", ["sub", "min"]),
+    ("i32", "i8", "i8(clamp(a, -128, 127))", ["saturate"]),
+    ("i32", "i8", "i8(clamp(a, -127, 127))", ["max", "min"]),
+    ("u32", "u8", "u8(min(max(a, 9), 255))", ["max", "saturate"]),
+    ("u8", "u8", "u8((u16(a) + u16(b) + 1) >> 1)", ["average"]),
+    ("i8", "i8", "i8((i32(a) + i32(b) + 1) >> 1)", ["average"]),
+    ("i16", "i16", "i16(i32(a) * i32(b) >> 16)", ["mul_high"]),
+    ("u16", "u16", "u16(u64(a) * 40000 >> 16)", ["mul_high"]),
+    ("i32", "i32", "i32(i64(a) * i64(b) >> 32)", ["mul_high"]),
+    ("i16", "i16", "i16(i32(a) * i32(b) >> 15)", ["mul_wide", "shr"]),
+    ("i16", "i32", "i32(a) * 40000", ["mul"]),
+    ("u32", "u64", "u64(a) * u64(b)", ["mul_wide"]),
+    ("f32", "i16", "i16(round(a))", ["convert_nearest"]),
+    ("f16", "f16", "(a + b) * a", ["add", "round_to_f16", "mul"]),
+    ("f32", "f32", "f32(f16(a)) * b + a", ["round_to_f16", "mul", "add"]),
+]
+DTYPES = {
+    f"{kind}{bits}": np.dtype(f"{kind}{bits // 8}")
+    for kind in "fiu"
+    for bits in (8, 16, 32, 64)
+    if (kind, bits) != ("f", 8)
+}
+
+
+def spec_text(patterns):
+    entries = (
+        f'  k{i}: {{inputs: {{a: {given}, b: {given}}}, output: {result}, expr: "{expression}"}}\n'
+        for i, (given, result, expression, _) in enumerate(patterns)
+    )
+    return "library: demo\nkernels:\n" + "".join(entries)
+
+
+def operations(project, pattern, fuse=False):
+    spec = read_spec(project.write("kernels.yaml", spec_text([pattern])))
+    steps = rewritten(spec.kernels["k0"].instances[0].formula, fuse, native_f16=False).steps
+    return [step.op for step in steps if step.operands and step.op != "convert"]
+
+
+@pytest.mark.parametrize("pattern", PATTERNS, ids=[pattern[2] for pattern in PATTERNS])
+def test_a_pattern_is_found_only_where_it_is_exact(project, pattern):
+    assert operations(project, pattern) == pattern[3]
+
+
+def test_only_a_tolerance_fuses(project):
+    pattern = ("f32", "f32", "a - a * b", None)
+    assert operations(project, pattern) == ["mul", "sub"]
+    assert operations(project, pattern, fuse=True) == ["neg", "mul_add"]
+
+
+def conversion(dtype):
+    def convert(x):
+        if x.dtype.kind == "f" and dtype.kind != "f":
+            x = np.clip(np.nan_to_num(x), np.iinfo(dtype).min, np.iinfo(dtype).max)
+        return x.astype(dtype)
+
+    return convert
+
+
+def test_patterns_give_what_their_steps_would(project):
+    project.write("kernels.yaml", spec_text(PATTERNS))
+    project.write_cmake("polyisa_add_library(demo SPEC kernels.yaml SHARED)")
+    project.configure()
+    project.build()
+    library = ctypes.CDLL(str(project.build_dir / "libdemo.so"))
+    library.demo_variant.restype = ctypes.c_void_p
+    kernel_type = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3, ctypes.c_size_t)
+    names = {name: conversion(dtype) for name, dtype in DTYPES.items()}
+    names |= {"clamp": np.clip, "min": np.minimum, "max": np.maximum, "round": np.rint}
+    random = np.random.default_rng(1)
+    for i, (given, result, expression, _) in enumerate(PATTERNS):
+        a, b = np.frombuffer(random.bytes(2 * 8 * 5001), DTYPES[given]).reshape(2, -1)
+        if a.dtype.kind != "f":  # Most would otherwise lie far outside a narrower type.
+            a = a >> random.integers(0, 8 * a.itemsize, a.size).astype(a.dtype) * (b % 2)
+        with np.errstate(all="ignore"):
+            expected = eval(expression, names | {"a": a, "b": b})
+        for target in (b"baseline", b"sse42", b"avx2", b"avx512", b"dotprod"):
+            variant = library.demo_variant(f"k{i}".encode(), target)
+            assert variant or target != b"baseline"
+            if variant:
+                out = np.empty(a.size, DTYPES[result])
+                kernel_type(variant)(a.ctypes.data, b.ctypes.data, out.ctypes.data, a.size)
+                np.testing.assert_array_equal(out, expected, f"{expression} on {target}")
