@@ -26,6 +26,9 @@ PATTERNS = [
     ("i16", "i16", "i16(i32(a) * i32(b) >> 15)", ["mul_wide", "shr"]),
     ("i16", "i32", "i32(a) * 40000", ["mul"]),
     ("u32", "u64", "u64(a) * u64(b)", ["mul_wide"]),
+    # These two differ in nothing but the type of a widened value, and must not be merged.
+    ("i8", "i8", "select(i16(a) < i16(b), a, b)", ["lt", "select"]),
+    ("i8", "i8", "select(u16(a) < u16(b), a, b)", ["lt", "select"]),
     ("f32", "i16", "i16(round(a))", ["convert_nearest"]),
     ("f16", "f16", "(a + b) * a", ["add", "round_to_f16", "mul"]),
     ("f32", "f32", "f32(f16(a)) * b + a", ["round_to_f16", "mul", "add"]),
@@ -82,6 +85,7 @@ def test_patterns_give_what_their_steps_would(project):
     kernel_type = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3, ctypes.c_size_t)
     names = {name: conversion(dtype) for name, dtype in DTYPES.items()}
     names |= {"clamp": np.clip, "min": np.minimum, "max": np.maximum, "round": np.rint}
+    names["select"] = np.where
     random = np.random.default_rng(1)
     for i, (given, result, expression, _) in enumerate(PATTERNS):
         a, b = np.frombuffer(random.bytes(2 * 8 * 5001), DTYPES[given]).reshape(2, -1)

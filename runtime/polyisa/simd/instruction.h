@@ -2,6 +2,9 @@
 //
 // Inline assembly takes its register size from its operands, so one line serves every width. It
 // also spares each unit <immintrin.h>, which takes longer to parse than the unit takes to compile.
+//
+// A result's type must follow from the mnemonic and the inputs' types: cast it afterwards if need
+// be. GCC 12 takes functions that differ only in that type for identical, and merges them.
 
 #ifndef POLYISA_SIMD_INSTRUCTION_H_
 #define POLYISA_SIMD_INSTRUCTION_H_

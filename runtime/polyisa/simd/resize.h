@@ -52,7 +52,7 @@ POLYISA_INLINE Vec<To, N> widen(Vec<From, N> v) {
   } else if constexpr (kIsSplit<To, N>) {
     return {widen<To>(lower(v)), widen<To>(upper(v))};
   } else {
-    typename Vec<To, N>::Register r;
+    Raw<Signed<To>, Vec<To, N>::kRawBytes> r;
 #define POLYISA_EXTEND(from_size, to_size, letters)                                           \
   if constexpr (sizeof(From) == (from_size) && sizeof(To) == (to_size)) {                     \
     POLYISA_EITHER(kIsSigned<From>, POLYISA_X86_WIDEN, "pmovsx" letters, "pmovzx" letters, r, \
@@ -65,7 +65,7 @@ POLYISA_INLINE Vec<To, N> widen(Vec<From, N> v) {
     POLYISA_EXTEND(2, 8, "wq")
     POLYISA_EXTEND(4, 8, "dq")
 #undef POLYISA_EXTEND
-    return {r};
+    return {as<To>(r)};
 #else
   } else {
     return widen<To>(double_size(v));
