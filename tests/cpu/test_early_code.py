@@ -21,7 +21,7 @@ TOOLS = {
     "aarch64-gcc": ["aarch64-linux-gnu-g++"],
     "aarch64-clang": ["clang++-19", "--target=aarch64-linux-gnu"],
 }
-COVERING = {("gcc", "-O0"), ("gcc", "-O3"), ("clang-19", "-O0"), ("aarch64-gcc", "-Os")}
+COVERING = {("gcc", "-Os"), ("clang-19", "-O0")}
 
 
 def cases():

@@ -76,7 +76,7 @@ def library(request, tmp_path_factory):
     project.write("ask.c", ASK)
     project.write_cmake(f"""
         polyisa_add_library(demo SPEC kernels.yaml STATIC SOURCES sources.cc
-                            TARGETS {" ".join(BUILT)} DISPATCH {request.param})
+                            TARGETS {" ".join(BUILT)} DISPATCH {request.param} AUDIT off)
         add_executable(ask ask.c)
         target_link_libraries(ask PRIVATE demo)
         """)

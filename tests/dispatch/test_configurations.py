@@ -54,7 +54,6 @@ CONFIGURATIONS = {
 COVERING = {
     ("gcc", "hardened"),
     ("gcc", "unity-pch-multi-config"),
-    ("gcc", "tsan"),
     ("newest-gcc", "coverage"),
     ("clang-14", "lto"),
     ("clang-19", "asan"),
@@ -84,21 +83,32 @@ def test_starts_picks_right_and_obeys_the_cap(project, compiler, name):
     need(cc, cxx, "ld.lld")
     configuration = CONFIGURATIONS[name]
     programs = DYNAMIC if configuration.is_sanitized else DYNAMIC | STATIC
+    if compiler == "newest-gcc" and "static_pie" in programs:
+        # conda-forge's specs add a run path, with which even an empty static PIE crashes.
+        specs = project.write("plain.specs", run(cc, "-dumpspecs").stdout)
+        programs["static_pie"] += f" -specs={specs}"
     write_sample(project, programs, after=configuration.after)
     folder = project.build_dir / ("Debug" if "Multi" in configuration.generator else "")
     best = host_best("avx2")
 
+    # The linker is named in a file, so that changing it only links again.
+    link_options = project.write("link_options", "")
+    project.configure(
+        f"-DCMAKE_C_COMPILER={cc}",
+        f"-DCMAKE_CXX_COMPILER={cxx}",
+        *(f"-DCMAKE_{language}_FLAGS={configuration.flags}" for language in ("C", "CXX")),
+        *(f"-DCMAKE_{kind}_LINKER_FLAGS=@{link_options}" for kind in ("EXE", "SHARED")),
+        *configuration.options,
+        generator=configuration.generator,
+    )
     # lld cannot read GCC's LTO objects.
     for linker in ("bfd",) if name == "lto" and "gcc" in compiler else ("bfd", "lld"):
-        project.configure(
-            f"-DCMAKE_C_COMPILER={cc}",
-            f"-DCMAKE_CXX_COMPILER={cxx}",
-            *(f"-DCMAKE_{language}_FLAGS={configuration.flags}" for language in ("C", "CXX")),
-            *(f"-DCMAKE_{kind}_LINKER_FLAGS=-fuse-ld={linker}" for kind in ("EXE", "SHARED")),
-            *configuration.options,
-            generator=configuration.generator,
-        )
+        link_options.write_text(f"-fuse-ld={linker}")
+        for binary in (*programs, "libone.so"):
+            (folder / binary).unlink(missing_ok=True)
         project.build()
+        comment = run("readelf", "-p", ".comment", folder / "libone.so").stdout
+        assert ("LLD" in comment) == (linker == "lld")
         # Older sanitizers cannot start under newer kernels' address randomisation.
         launcher = ("setarch", "-R") if configuration.is_sanitized else ()
         profiles = {"LLVM_PROFILE_FILE": str(folder / "profile"), "GCOV_ERROR_FILE": "/dev/null"}

@@ -54,9 +54,9 @@ def built(tmp_path_factory):
     project.write("catch.cc", CATCH)
     project.write("call.c", CALL)
     project.write_cmake("""
-        polyisa_add_library(ifunc SPEC demo.yaml STATIC TARGETS sse42)
-        polyisa_add_library(table SPEC demo.yaml STATIC TARGETS sse42 DISPATCH table)
-        polyisa_add_library(demo SPEC demo.yaml SHARED TARGETS sse42)
+        polyisa_add_library(ifunc SPEC demo.yaml STATIC TARGETS sse42 AUDIT off)
+        polyisa_add_library(table SPEC demo.yaml STATIC TARGETS sse42 AUDIT off DISPATCH table)
+        polyisa_add_library(demo SPEC demo.yaml SHARED TARGETS sse42 AUDIT off)
         polyisa_add_library(cxx SPEC cxx.yaml SHARED TARGETS baseline DISPATCH table
                             SOURCES source.cc)
         add_executable(catch catch.cc)

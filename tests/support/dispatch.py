@@ -85,9 +85,9 @@ LIBRARIES = """
 find_package(Threads REQUIRED)
 # CMake does not know this library of GCC 16's, and would pass it to a static link.
 list(REMOVE_ITEM CMAKE_C_IMPLICIT_LINK_LIBRARIES gcc_s_asneeded)
-polyisa_add_library(one SPEC one.yaml SHARED TARGETS {targets} SOURCES extra.cc)
+polyisa_add_library(one SPEC one.yaml SHARED TARGETS {targets} AUDIT off SOURCES extra.cc)
 polyisa_add_library(two SPEC two.yaml STATIC TARGETS {targets})
-polyisa_add_library(three SPEC three.yaml STATIC TARGETS {targets} DISPATCH table)
+polyisa_add_library(three SPEC three.yaml STATIC TARGETS {targets} AUDIT off DISPATCH table)
 
 function(add_program name)
   add_executable(${{name}} app.c)

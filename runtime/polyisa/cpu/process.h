@@ -5,6 +5,11 @@
 
 #include <polyisa/cpu/text.h>
 
+// The generated source says which dispatcher it is part of.
+#ifndef POLYISA_USES_IFUNC
+#define POLYISA_USES_IFUNC POLYISA_IFUNC_WORKS
+#endif
+
 #if POLYISA_USES_IFUNC
 #include <elf.h>
 #include <sys/syscall.h>
