@@ -54,6 +54,7 @@ def test_contents_and_checksum(archive, unpack, platform):
         library = {f"lib/libpolyops.so{version}" for version in ("", ".0", f".{__version__}")}
     assert {str(p.relative_to(folder)) for p in folder.rglob("*") if p.is_file()} == library | {
         "include/polyops/polyops.h",
+        "include/polyops/polyops_matmul.h",
         "include/polyops/dlpack/dlpack.h",
         "lib/cmake/polyops/polyopsConfig.cmake",
         "lib/cmake/polyops/polyopsConfig-release.cmake",
