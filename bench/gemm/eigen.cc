@@ -27,9 +27,9 @@ bench::Contestant product(const Floats<T>& o) {
 
 template <class T>
 void add_eigen(const Floats<T>& o, Contestants& contestants) {
-  bench::note_version("Eigen", std::to_string(EIGEN_WORLD_VERSION) + "." +
-                                   std::to_string(EIGEN_MAJOR_VERSION) + "." +
-                                   std::to_string(EIGEN_MINOR_VERSION));
+  note_version("Eigen", std::to_string(EIGEN_WORLD_VERSION) + "." +
+                            std::to_string(EIGEN_MAJOR_VERSION) + "." +
+                            std::to_string(EIGEN_MINOR_VERSION));
   // Each layout takes seconds to compile, so only those that the suite draws are here.
   if (!o->shape.trans_a && !o->shape.trans_b) {
     contestants.push_back(product<T, Eigen::RowMajor, Eigen::RowMajor>(o));

@@ -52,20 +52,25 @@ template <class T>
   return kBytes / sizeof(T);
 }
 
+// One chain for each of the sums, which as parameters stay in registers.
+template <class T, class... Sums>
+int run_chains(Sums... sums) {
+  constexpr int kRounds = 4096;
+  int done = 0;
+  for (int round = 0; round < kRounds; ++round) ((done += step<T>(sums, Register{})), ...);
+  return done;
+}
+
 }  // namespace
 
 template <class T>
 double peak_rate() {
-  constexpr int kChains = 12, kRounds = 4096, kTrials = 30;
+  constexpr int kTrials = 100;
+  constexpr Register z{};
   double best = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
-    Register sums[kChains] = {}, x = {};
-    int done = 0;
     const auto start = std::chrono::steady_clock::now();
-    for (int round = 0; round < kRounds; ++round) {
-#pragma GCC unroll 12
-      for (Register& sum : sums) done += step<T>(sum, x);
-    }
+    const int done = run_chains<T>(z, z, z, z, z, z, z, z, z, z, z, z);
     const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
     best = std::max(best, done / time.count());
   }

@@ -1,5 +1,7 @@
 // polyops_matmul: from tensors to a checked product.
 
+#include <cstring>
+
 #include "options.h"
 #include "product.h"
 
@@ -105,8 +107,17 @@ bool is_empty(const DLTensor& tensor) {
   return false;
 }
 
-int matmul(polyops_context* context, const DLTensor* a, const DLTensor* b, DLTensor* c,
-           const polyops_matmul_options& options) {
+int run(polyops_context* context, const DLTensor* b, uint64_t b_key, Product& p) {
+  p.context = context;
+  if (b_key != 0 && polyops_context_caching(context)) {
+    p.keyed_b = b;
+    p.b_key = b_key;
+  }
+  return multiply(kName, p);
+}
+
+[[gnu::noinline]] int checked_matmul(polyops_context* context, const DLTensor* a, const DLTensor* b,
+                                     DLTensor* c, const polyops_matmul_options& options) {
   if (int error = polyops_tensor_check(kName, "a", a, 0)) return error;
   if (int error = polyops_tensor_check(kName, "b", b, 0)) return error;
   if (int error = polyops_tensor_check(kName, "c", c, 1)) return error;
@@ -128,7 +139,7 @@ int matmul(polyops_context* context, const DLTensor* a, const DLTensor* b, DLTen
   p.m = of_c.length(1);
   p.n = of_c.length(0);
   p.k = of_a.length(0);
-  if (int error = apply_options(options, *c, p)) return error;
+  if (int error = apply_options(options, {*c, {0, UINTPTR_MAX}}, p)) return error;
   if (is_empty(*c)) return POLYOPS_OK;
   if (polyops_tensor_overlap(a, c)) return refuse(POLYOPS_ERROR_OVERLAP, "c overlaps a", a, b, c);
   if (polyops_tensor_overlap(b, c)) return refuse(POLYOPS_ERROR_OVERLAP, "c overlaps b", a, b, c);
@@ -136,14 +147,61 @@ int matmul(polyops_context* context, const DLTensor* a, const DLTensor* b, DLTen
   p.a = of_a.matrix<const char>();
   p.b = of_b.matrix<const char>();
   p.c = of_c.matrix<char>();
-  p.context = context;
-  if (options.b_key != 0 && polyops_context_caching(context)) {
-    p.keyed_b = b;
-    p.b_key = options.b_key;
-  }
   Batch batch;
   find_batch(of_a, of_b, of_c, c->ndim, p, batch);
-  return multiply(kName, p);
+  return run(context, b, options.b_key, p);
+}
+
+// A small matrix that is plainly right. The full checks would take longer than its product.
+struct PlainMatrix {
+  [[gnu::always_inline]] bool read(const DLTensor* tensor) {
+    if (!tensor || tensor->ndim != 2 || !tensor->shape || !tensor->data) return false;
+    if (std::memcmp(&tensor->device.device_type, &kCpu, sizeof kCpu) != 0) return false;
+    if (tensor->dtype.lanes != 1) return false;
+    type = type_of(*tensor);
+    const auto height = static_cast<uint64_t>(tensor->shape[0]),
+               width = static_cast<uint64_t>(tensor->shape[1]);
+    const uint64_t row = tensor->strides ? static_cast<uint64_t>(tensor->strides[0]) : width;
+    const uint64_t column = tensor->strides ? static_cast<uint64_t>(tensor->strides[1]) : 1;
+    if (((height - 1) | (width - 1) | row | column | tensor->byte_offset) >= 8192) return false;
+    const Index size = tensor->dtype.bits / 8;
+    rows = static_cast<Index>(height);
+    columns = static_cast<Index>(width);
+    matrix = {static_cast<char*>(tensor->data) + tensor->byte_offset,
+              static_cast<Index>(row) * size, static_cast<Index>(column) * size};
+    bounds.begin = reinterpret_cast<uintptr_t>(matrix.data);
+    bounds.end = bounds.begin + static_cast<uintptr_t>((rows - 1) * matrix.row +
+                                                       (columns - 1) * matrix.column + size);
+    has_separate_rows = column == 1 && row >= width;
+    return (bounds.begin & static_cast<uintptr_t>(size - 1)) == 0;
+  }
+
+  static constexpr DLDeviceType kCpu = kDLCPU;
+  Type type;
+  Index rows, columns;
+  Output matrix;
+  Bounds bounds;
+  bool has_separate_rows;
+};
+
+int matmul(polyops_context* context, const DLTensor* a, const DLTensor* b, DLTensor* c,
+           const polyops_matmul_options& options) {
+  PlainMatrix of_a, of_b, of_c;
+  const bool is_plain = of_a.read(a) && of_b.read(b) && of_c.read(c) && of_c.has_separate_rows &&
+                        types_agree(of_a.type, of_b.type, of_c.type) && of_a.columns == of_b.rows &&
+                        of_a.rows == of_c.rows && of_b.columns == of_c.columns &&
+                        of_a.bounds.lies_apart_from(of_c.bounds) &&
+                        of_b.bounds.lies_apart_from(of_c.bounds);
+  if (!is_plain) return checked_matmul(context, a, b, c, options);
+  Product p = plain_product(of_a.type, of_b.type, of_c.type);
+  p.m = of_c.rows;
+  p.n = of_c.columns;
+  p.k = of_a.columns;
+  p.a = {of_a.matrix.data, of_a.matrix.row, of_a.matrix.column};
+  p.b = {of_b.matrix.data, of_b.matrix.row, of_b.matrix.column};
+  p.c = of_c.matrix;
+  if (int error = apply_options(options, {*c, of_c.bounds}, p)) return error;
+  return run(context, b, options.b_key, p);
 }
 
 }  // namespace

@@ -24,15 +24,18 @@ int check_zero_point(const char* name, int32_t value, Type type) {
 }
 
 // An array of the options is read while c is written.
-int check_array(const char* name, const void* data, Index count, Index size, const DLTensor& c) {
-  if (reinterpret_cast<uintptr_t>(data) & static_cast<uintptr_t>(size - 1)) {
+int check_array(const char* name, const void* data, Index count, Index size, const Result& c) {
+  const auto begin = reinterpret_cast<uintptr_t>(data);
+  if (begin & static_cast<uintptr_t>(size - 1)) {
     return polyops_set_error(POLYOPS_ERROR_ARGUMENT,
                              "polyops_matmul: %s is not aligned to %td bytes", name, size);
   }
+  if (c.bounds.lies_apart_from({begin, begin + static_cast<uintptr_t>(count * size)}))
+    return POLYOPS_OK;
   int64_t length = count;
   const DLDataType type{kDLInt, static_cast<uint8_t>(8 * size), 1};
-  const DLTensor array{const_cast<void*>(data), c.device, 1, type, &length, nullptr, 0};
-  if (!polyops_tensor_overlap(&array, &c)) return POLYOPS_OK;
+  const DLTensor array{const_cast<void*>(data), c.tensor.device, 1, type, &length, nullptr, 0};
+  if (!polyops_tensor_overlap(&array, &c.tensor)) return POLYOPS_OK;
   return polyops_set_error(POLYOPS_ERROR_OVERLAP, "polyops_matmul: c overlaps %s", name);
 }
 
@@ -55,7 +58,7 @@ int check_exponents(const int32_t* exponents, Index count) {
                            exponents[i], kLowestExponent, kHighestExponent);
 }
 
-int apply_requantisation(const polyops_matmul_options& options, const DLTensor& c, Product& p) {
+int apply_requantisation(const polyops_matmul_options& options, const Result& c, Product& p) {
   if (!options.multiplier || !options.exponent) {
     return polyops_set_error(POLYOPS_ERROR_ARGUMENT,
                              "polyops_matmul: an 8-bit c needs a multiplier and an exponent");
@@ -97,7 +100,7 @@ int apply_clamp(const polyops_matmul_options& options, Product& p) {
 
 }  // namespace
 
-int apply_options(const polyops_matmul_options& options, const DLTensor& c, Product& p) {
+int apply_options(const polyops_matmul_options& options, const Result& c, Product& p) {
   if (int error = apply_clamp(options, p)) return error;
   p.bias = static_cast<const char*>(options.bias);
   if (p.bias) {

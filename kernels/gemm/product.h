@@ -77,6 +77,11 @@ void multiply_by_reference(const Product& product);
 // False if the build or the environment asks for the reference product.
 bool tuned_product_is_on();
 
+// store_sum for some columns of one row.
+template <class Sum>
+void store_sums(const Product& product, Index column, const Sum* sums, Index count, char* c,
+                Index stride);
+
 // For the rare layouts that no vector loop serves.
 void copy_elements(const Input& from, const Output& to, Index rows, Index columns, Index size);
 
@@ -157,6 +162,10 @@ constexpr int32_t requantised(const Product& product, Index column, int32_t sum)
   }
   const auto low = static_cast<int64_t>(product.low), high = static_cast<int64_t>(product.high);
   return static_cast<int32_t>(value < low ? low : value > high ? high : value);
+}
+
+constexpr bool stores_plain_sums(const Product& product) {
+  return product.alpha == 1 && product.beta == 0 && !product.bias && !product.clamp;
 }
 
 // Finishes one element of c. Integer sums are unsigned, so that they wrap.

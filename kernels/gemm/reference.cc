@@ -33,6 +33,14 @@ void multiply_items(const Product& p) {
 
 }  // namespace
 
+template <class Sum>
+void store_sums(const Product& product, Index column, const Sum* sums, Index count, char* c,
+                Index stride) {
+  for (Index i = 0; i < count; ++i) store_sum(product, column + i, sums[i], c + i * stride);
+}
+template void store_sums(const Product&, Index, const float*, Index, char*, Index);
+template void store_sums(const Product&, Index, const double*, Index, char*, Index);
+
 void multiply_by_reference(const Product& product) {
   switch (product.c_type) {
     case Type::kF32:

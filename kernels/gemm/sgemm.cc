@@ -25,10 +25,12 @@ struct Stored {
         columns(transposed ? height : width),
         stride(leading) {}
 
-  uintptr_t begin() const { return reinterpret_cast<uintptr_t>(data); }
-  uintptr_t end() const { return begin() + ((rows - 1) * stride + columns) * sizeof(float); }
+  size_t bytes() const { return ((rows - 1) * stride + columns) * sizeof(float); }
+
   bool lies_apart_from(const Stored& other) const {
-    return end() <= other.begin() || other.end() <= begin();
+    const uintptr_t distance =
+        reinterpret_cast<uintptr_t>(other.data) - reinterpret_cast<uintptr_t>(data);
+    return distance >= bytes() && 0 - distance >= other.bytes();
   }
 
   Input matrix(int transpose) const {
@@ -90,6 +92,20 @@ void scale(float* c, size_t m, size_t n, size_t ldc, float beta) {
   }
 }
 
+inline Product product_of(const Input& a, const Input& b, const Stored& c, size_t k, float alpha,
+                          float beta) {
+  Product p = plain_product(Type::kF32, Type::kF32, Type::kF32);
+  p.m = static_cast<Index>(c.rows);
+  p.n = static_cast<Index>(c.columns);
+  p.k = static_cast<Index>(k);
+  p.a = a;
+  p.b = b;
+  p.c = {const_cast<char*>(c.matrix(0).data), c.matrix(0).row, sizeof(float)};
+  p.alpha = alpha;
+  p.beta = beta;
+  return p;
+}
+
 [[gnu::noinline]] int checked_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k,
                                     float alpha, const float* a, size_t lda, const float* b,
                                     size_t ldb, float beta, float* c, size_t ldc) {
@@ -114,42 +130,41 @@ void scale(float* c, size_t m, size_t n, size_t ldc, float beta) {
   if (int error = check_input("a", of_a, of_c)) return error;
   if (int error = check_input("b", of_b, of_c)) return error;
 
-  Product p = plain_product(Type::kF32, Type::kF32, Type::kF32);
-  p.m = static_cast<Index>(m);
-  p.n = static_cast<Index>(n);
-  p.k = static_cast<Index>(k);
-  p.a = of_a.matrix(trans_a);
-  p.b = of_b.matrix(trans_b);
-  p.c = {reinterpret_cast<char*>(c), of_c.matrix(0).row, sizeof(float)};
-  p.alpha = alpha;
-  p.beta = beta;
+  Product p = product_of(of_a.matrix(trans_a), of_b.matrix(trans_b), of_c, k, alpha, beta);
   return multiply(kName, p);
 }
 
-// The checks above, in a few instructions, for what is both tiny and plainly right.
-[[gnu::always_inline]] inline bool is_plain_and_tiny(const Stored& a, const Stored& b,
-                                                     const Stored& c, float alpha) {
-  if (((a.rows - 1) | (a.columns - 1) | (c.columns - 1)) >= kTinySide) return false;
-  if (((a.stride - a.columns) | (b.stride - b.columns) | (c.stride - c.columns)) >> 24)
+// The checks above in a few instructions, for arguments that are small and plainly right.
+template <size_t kMostSide>
+[[gnu::always_inline]] inline bool is_plain(const Stored& a, const Stored& b, const Stored& c,
+                                            float alpha) {
+  if (__builtin_expect(((a.rows - 1) | (a.columns - 1) | (c.columns - 1)) >= kMostSide, 0))
     return false;
-  return a.data && b.data && c.data && alpha != 0 && a.lies_apart_from(c) && b.lies_apart_from(c);
+  const size_t gaps = (a.stride - a.columns) | (b.stride - b.columns) | (c.stride - c.columns);
+  if (__builtin_expect(gaps >= (1 << 20), 0)) return false;
+  // Unlike a comparison of floats, this has no case for NaN.
+  const bool has_product = __builtin_bit_cast(uint32_t, alpha) << 1 != 0;
+  return __builtin_expect(a.data && a.lies_apart_from(c), 1) &&
+         __builtin_expect(b.data && b.lies_apart_from(c), 1) &&
+         __builtin_expect(c.data && has_product, 1);
 }
 
-[[gnu::noinline]] int transposed_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k,
-                                       float alpha, const float* a, size_t lda, const float* b,
-                                       size_t ldb, float beta, float* c, size_t ldc) {
+[[gnu::noinline]] int general_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k,
+                                    float alpha, const float* a, size_t lda, const float* b,
+                                    size_t ldb, float beta, float* c, size_t ldc) {
+  const Stored of_a(a, trans_a, m, k, lda), of_b(b, trans_b, k, n, ldb), of_c(c, 0, m, n, ldc);
   const TinyKernels* tiny = tiny_kernels.load(std::memory_order_relaxed);
-  if (!tiny || (trans_a | trans_b) != 1 ||
-      !is_plain_and_tiny({a, trans_a, m, k, lda}, {b, trans_b, k, n, ldb}, {c, 0, m, n, ldc},
-                         alpha)) {
+  if (!tiny || (trans_a | trans_b) & ~1 || !is_plain<256>(of_a, of_b, of_c, alpha)) {
     return checked_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
   }
-  alignas(64) float copies[2][kTinySide * kTinySide];
-  if (trans_a) tiny->transpose(a, k, m, lda, copies[0]);
-  if (trans_b) tiny->transpose(b, n, k, ldb, copies[1]);
-  return tiny->kernels[m - 1][TinyKernels::width_index(n)](
-      trans_a ? copies[0] : a, trans_a ? kTinySide : lda, n, k, trans_b ? copies[1] : b,
-      trans_b ? kTinySide : ldb, alpha, beta, c, ldc);
+  if (((m - 1) | (n - 1) | (k - 1)) >= kTinySide) {
+    Product p = product_of(of_a.matrix(trans_a), of_b.matrix(trans_b), of_c, k, alpha, beta);
+    return multiply(kName, p);
+  }
+  alignas(64) float copy[kTinySide * kTinySide];
+  if (trans_b) tiny->transpose(b, n, k, ldb, copy);
+  return tiny->of(m, n)(trans_a, 0, m, n, k, alpha, a, lda, trans_b ? copy : b,
+                        trans_b ? kTinySide : ldb, beta, c, ldc);
 }
 
 }  // namespace
@@ -159,13 +174,10 @@ int polyops_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k, float 
                   const float* a, size_t lda, const float* b, size_t ldb, float beta, float* c,
                   size_t ldc) {
   using namespace polyops::gemm;
-  if (trans_a | trans_b) {
-    return transposed_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-  }
   const TinyKernels* tiny = tiny_kernels.load(std::memory_order_relaxed);
-  if (tiny && is_plain_and_tiny({a, 0, m, k, lda}, {b, 0, k, n, ldb}, {c, 0, m, n, ldc}, alpha)) {
-    return tiny->kernels[m - 1][TinyKernels::width_index(n)](a, lda, n, k, b, ldb, alpha, beta, c,
-                                                             ldc);
+  if (__builtin_expect((trans_a | trans_b) == 0 && tiny, 1) &&
+      is_plain<kTinySide>({a, 0, m, k, lda}, {b, 0, k, n, ldb}, {c, 0, m, n, ldc}, alpha)) {
+    return tiny->of(m, n)(0, 0, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
   }
-  return checked_sgemm(0, 0, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  return general_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
 }

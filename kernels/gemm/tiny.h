@@ -9,10 +9,8 @@ namespace polyops::gemm {
 
 constexpr size_t kTinySide = 16;
 
-// Row-major, with strides in elements. It returns 0, so that polyops_sgemm can end by jumping to
-// it.
-using TinyKernel = int (*)(const float* a, size_t lda, size_t n, size_t k, const float* b,
-                           size_t ldb, float alpha, float beta, float* c, size_t ldc);
+// The arguments of polyops_sgemm, which ends by jumping here, with trans_b of 0. Returns 0.
+using TinyKernel = decltype(&polyops_sgemm);
 
 // Writes the transposed matrix with rows of kTinySide.
 using TinyTranspose = void (*)(const float* matrix, size_t rows, size_t columns, size_t stride,
@@ -20,12 +18,12 @@ using TinyTranspose = void (*)(const float* matrix, size_t rows, size_t columns,
 
 // One target's kernels.
 struct TinyKernels {
-  static constexpr size_t kWidths = 4;
-  static constexpr size_t width_index(size_t n) {
-    return size_t{n > 1} + size_t{n > 4} + size_t{n > 8};
+  [[gnu::always_inline]] TinyKernel of(size_t m, size_t n) const {
+    static constexpr uint8_t kWidthOf[kTinySide] = {0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3};
+    return kernels[m - 1][kWidthOf[n - 1]];
   }
 
-  TinyKernel kernels[kTinySide][kWidths];  // By m - 1 and width_index(n).
+  TinyKernel kernels[kTinySide][4];  // For each m, and n up to 1, 4, 8 and 16.
   TinyTranspose transpose;
 };
 

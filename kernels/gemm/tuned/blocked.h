@@ -5,7 +5,7 @@
 
 #include "../parts.h"
 #include "blocking.h"
-#include "finish.h"
+#include "panel.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -55,8 +55,9 @@ class Blocked {
     const double steps =
         static_cast<double>(p_.m + 4) *
         static_cast<double>(divide_up(n_, Step::kColumns) * divide_up(p_.k, Step::kDepth));
-    return run_in_parts(p_, {p_.m, n_, blocking_.rows, blocking_.vectors * Step::kColumns, steps,
-                             scratch_bytes_, run_part, this});
+    return run_in_parts(
+        p_, {p_.m, n_, TileKernels<Step>::height_of(blocking_.vectors),
+             blocking_.vectors * Step::kColumns, steps, scratch_bytes_, run_part, this});
   }
 
  private:
@@ -89,80 +90,51 @@ class Blocked {
   POLYISA_INLINE void run_block(const Part& part, const Block& block) const {
     const Index depth = block.terms.end - block.terms.begin;
     const Index width = block.columns.end - block.columns.begin;
-    Tile<Sum> tile;
-    tile.steps = divide_up(depth, Step::kDepth);
-    tile.alpha = static_cast<Sum>(p_.alpha);
-    tile.beta = block.terms.begin == 0 ? static_cast<Sum>(p_.beta) : 1;
-    tile.clamp = p_.clamp && block.terms.end == p_.k;
-    tile.low = static_cast<Sum>(p_.low);
-    tile.high = static_cast<Sum>(p_.high);
-
+    Tile<Sum> tile = tile_for<Step>(p_, block.terms);
     const Input source = from(part.item.b, block.terms.begin, block.columns.begin);
     char* const packed = part.scratch + b_at_;
     Streams streams{packed, b_stride_, nullptr};
-    // The first row of tiles packs b as it goes, where b has the layout for that.
-    bool reads_source = kIsFloat<Step> && source.column == kSumSize;
+    bool is_packed = true;
     if (blocking_.b == SourceOfB::kCached) {
       streams = cached_streams(part.item, block.terms.begin, block.columns.begin);
-      reads_source = false;
-    } else if (!reads_source) {
+    } else if (kIsFloat<Step> && source.column == kSumSize) {
+      is_packed = false;  // The first tiles pack it as they go, if at all.
+    } else {
       pack_b<Step>(source, depth, width, p_.b_type, packed, b_stride_);
     }
     const Sum* starts = column_starts(part, block, streams);
     tile.b_step = source.row;
-    tile.b_copy_vector = b_stride_;
     tile.b_vector = streams.stride;
-    Ahead ahead = next_block(part, block);
+    const bool is_one_strip = block.rows.end - block.rows.begin < blocking_.strip + kMostRows;
 
-    Rows a{};
-    for (Index row = block.rows.begin, strip_end = row; row < block.rows.end;) {
-      if (row == strip_end) {
-        strip_end = block.rows.end - row < kStrip + kMostRows ? block.rows.end : row + kStrip;
-        a = prepare_strip(part, block, {row, strip_end});
-        tile.a_row = a.group;
-        tile.a_step = a.step;
-      }
-      const Index rows = next_height(strip_end - row);
-      tile.a = a.data;
-      tile.in_place = reads_source;
-      const bool copies = reads_source && blocking_.b == SourceOfB::kPacked;
-      for (Index vector = 0, left = divide_up(width, Step::kColumns); left > 0;) {
-        const Index vectors = next_width(left);
-        const Index column = vector * Step::kColumns;
-        const Index columns = smaller(width - column, vectors * Step::kColumns);
-        tile.b = reads_source ? source.data + vector * kVectorBytes
-                              : streams.data + vector * streams.stride;
-        tile.b_copy = copies ? packed + vector * b_stride_ : nullptr;
+    for (Index row = block.rows.begin, rows; row < block.rows.end; row += rows, is_packed = true) {
+      rows = block.rows.end - row < blocking_.strip + kMostRows ? block.rows.end - row
+                                                                : blocking_.strip;
+      const Rows a = prepare_strip(part, block, {row, row + rows});
+      tile.a_row = a.group;
+      tile.a_step = a.step;
+      for (Index column = 0, columns; column < width; column += columns) {
+        const Index vector = column / Step::kColumns, first = block.columns.begin + column;
+        const Index vectors =
+            next_width<Step>(divide_up(width - column, Step::kColumns), blocking_.vectors);
+        columns = smaller(width - column, vectors * Step::kColumns);
+        // What only one strip reads can take the place of the columns before it.
+        const Index offset = !is_packed && is_one_strip ? 0 : vector * streams.stride;
+        tile.a = a.data;
+        tile.in_place = !is_packed;
+        tile.b = is_packed ? streams.data + offset : source.data + vector * kVectorBytes;
+        tile.b_copy = !is_packed && blocking_.b == SourceOfB::kPacked ? packed + offset : nullptr;
+        tile.is_far = blocking_.b_is_in_memory;
         tile.start = starts ? starts + column : nullptr;
-        tile.last_columns = columns - (vectors - 1) * Step::kColumns;
-        const bool prefetches = ahead.vectors > 0 && !reads_source && row >= ahead.from_row;
-        tile.ahead = prefetches ? ahead.data : tile.a;
-        tile.ahead_step = prefetches ? ahead.step : 0;
-        if (prefetches) {
-          ahead.data += ahead.vector;
-          --ahead.vectors;
+        tile.ahead = a.data;
+        tile.ahead_step = tile.ahead_vector = 0;
+        if (blocking_.b_is_beyond_l2 &&
+            (column + columns < width ? row == block.rows.begin : row + rows == block.rows.end)) {
+          prefetch_after(part, block, first + columns, tile);
         }
-        run_one(tile, rows, vectors, columns, from(part.item.c, row, block.columns.begin + column),
-                block.columns.begin + column, a.terms);
-        vector += vectors;
-        left -= vectors;
+        run_panel<Step>(p_, tile, {from(part.item.c, row, first), rows, columns, first, a.terms});
       }
-      if (copies) reads_source = false;
-      row += rows;
-      a.data += rows / Step::kHeight * a.group;
-      if (a.terms) a.terms += rows;
     }
-  }
-
-  // The last two tiles share what is left, since a very small one would be slow.
-  POLYISA_INLINE Index next_height(Index left) const {
-    if (left >= 2 * blocking_.rows) return blocking_.rows;
-    return left <= blocking_.rows ? left : round_up(divide_up(left, 2), Step::kHeight);
-  }
-
-  POLYISA_INLINE Index next_width(Index left) const {
-    const Index widest = left >= blocking_.vectors ? blocking_.vectors : smaller(left, 4);
-    return left == widest + 1 && (widest == 3 || widest == 4) ? widest - 1 : widest;
   }
 
   POLYISA_INLINE Streams cached_streams(const Item& item, Index term, Index column) const {
@@ -173,29 +145,23 @@ class Blocked {
             layout.stream, as_pointer<int32_t>(matrix + layout.sums) + column};
   }
 
-  // The next block of b, which the last tiles of this one prefetch, a vector of columns each.
-  struct Ahead {
-    const char* data;
-    Index vector, step;
-    Index vectors;
-    Index from_row;
-  };
-
-  POLYISA_INLINE Ahead next_block(const Part& part, const Block& block) const {
-    const bool wraps = block.columns.end == part.columns.end;
+  // Has the tiles prefetch the columns of b that will be read for the first time next.
+  POLYISA_INLINE void prefetch_after(const Part& part, const Block& block, Index column,
+                                     Tile<Sum>& tile) const {
+    const bool wraps = column == part.columns.end;
     const Index term = wraps ? block.terms.end : block.terms.begin;
-    if (term == p_.k) return {};
-    const Index column = wraps ? part.columns.begin : block.columns.end;
-    const Index vectors =
-        divide_up(smaller(part.columns.end - column, blocking_.width), Step::kColumns);
-    const Index from_row = block.rows.end - 2 * blocking_.vectors * blocking_.rows;
+    if (term == p_.k) return;
+    if (wraps) column = part.columns.begin;
     if (blocking_.b == SourceOfB::kCached) {
       const Streams next = cached_streams(part.item, term, column);
-      return {next.data, next.stride, kStepBytesOfB<Step>, vectors, from_row};
+      tile.ahead = next.data;
+      tile.ahead_vector = next.stride;
+      tile.ahead_step = kStepBytesOfB<Step>;
+    } else if (kIsFloat<Step> && part.item.b.column == kSumSize) {
+      tile.ahead = from(part.item.b, term, column).data;
+      tile.ahead_vector = kVectorBytes;
+      tile.ahead_step = part.item.b.row;
     }
-    const Input next = from(part.item.b, term, column);
-    if (!kIsFloat<Step> || next.column != kSumSize) return {};
-    return {next.data, kVectorBytes, next.row, vectors, from_row};
   }
 
   // The sums start from the bias and, for integers, from what the zero point of a takes away.
@@ -244,36 +210,6 @@ class Blocked {
     const auto* row_terms = reinterpret_cast<const int32_t*>(terms);
     if (packed) return {packed, a_stride_, kStepBytesOfA<Step>, row_terms};
     return {source.data, source.row, source.column, row_terms};
-  }
-
-  POLYISA_INLINE void run_one(Tile<Sum>& tile, Index rows, Index vectors, Index columns,
-                              const Output& c, Index column, const int32_t* row_terms) const {
-    const auto kernel = TileKernels<Step>::of(rows, vectors);
-    const bool is_final = kIsFloat<Step> || (p_.c_type == Type::kI32 && !p_.clamp && !row_terms);
-    const bool fits = (simd::kHasMaskedMemory || tile.last_columns == Step::kColumns) &&
-                      rows % Step::kHeight == 0;
-    if (is_final && fits && c.column == kSumSize) {
-      tile.c = c.data;
-      tile.c_row = c.row;
-      return kernel(tile);
-    }
-    alignas(64) char sums[kRegisters * kVectorBytes];
-    const Index row_bytes = vectors * kVectorBytes;
-    tile.c = sums;
-    tile.c_row = row_bytes;
-    if constexpr (kIsFloat<Step>) {
-      if (tile.beta != 0)
-        copy_to_rows<Sum>({c.data, c.row, c.column}, rows, columns, sums, row_bytes);
-      kernel(tile);
-      copy_from_rows<Sum>(sums, row_bytes, rows, columns, c);
-    } else {
-      kernel(tile);
-      const RawSums raw{sums, row_bytes, rows, columns, column, row_terms};
-      const Index size = size_of(p_.c_type);
-      const bool contiguous = c.column == size;
-      finish(p_, raw, contiguous ? c.data : sums, contiguous ? c.row : row_bytes);
-      if (!contiguous) copy_elements({sums, row_bytes, size}, c, rows, columns, size);
-    }
   }
 
   const Product& p_;

@@ -10,8 +10,8 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-// Rows of a are packed in strips of this many, a multiple of every tile's height. The last strip
-// also takes a remainder of less than a tile.
+// Rows of a are packed in strips of at most this many, a multiple of every tile's height. The last
+// strip also takes a remainder of less than a tile.
 constexpr Index kStrip = 48;
 
 enum class SourceOfB { kInPlace, kPacked, kCached };
@@ -19,11 +19,13 @@ enum class SourceOfB { kInPlace, kPacked, kCached };
 // A block of b, `depth` by `width`, stays in the second cache while every row of a passes over it.
 // Only `depth` affects the rounding, and nothing here depends on the threads.
 struct Blocking {
-  Index rows, vectors;  // Of a tile.
+  Index vectors;  // Of a tile.
   Index depth, width;
+  Index strip;
   Index height;  // How many rows of a are held packed.
   SourceOfB b;
   bool packs_a;
+  bool b_is_beyond_l2, b_is_in_memory;
 };
 
 // The largest pieces of at most `most` that are nearly equal, in multiples of `unit`.
@@ -34,19 +36,24 @@ constexpr Index even_piece(Index length, Index most, Index unit) {
 
 // Few rows take the widest tile that holds them all, so that b is read once.
 template <class Step>
-POLYISA_INLINE void choose_tile(Index m, Index n, Blocking& blocking) {
+POLYISA_INLINE Index widest_tile(Index m, Index n) {
   constexpr Index kUsual = kRegisters == 16 ? 2 : Step::kRegistersOfB == 1 ? 4 : 3;
   const Index vectors = divide_up(n, Step::kColumns);
-  const Index widest = m <= rows_that_fit<Step>(kMostVectors) && vectors >= kMostVectors
-                           ? kMostVectors
-                       : m <= rows_that_fit<Step>(4) ? 4
-                       : m <= rows_that_fit<Step>(3) ? 3
-                                                     : kUsual;
-  blocking.vectors = smaller(widest, vectors);
-  static constexpr Index kRows[] = {rows_that_fit<Step>(1), rows_that_fit<Step>(2),
-                                    rows_that_fit<Step>(3), rows_that_fit<Step>(4),
-                                    rows_that_fit<Step>(kMostVectors)};
-  blocking.rows = kRows[smaller(blocking.vectors - 1, 4)];
+  if (m <= rows_that_fit<Step>(kMostVectors) && vectors >= kMostVectors) return kMostVectors;
+  if (m <= rows_that_fit<Step>(4)) return smaller(vectors, 4);
+  // Or in two passes, where the usual tile would be half empty.
+  const Index passes = m <= rows_that_fit<Step>(kUsual) ? 1 : 2;
+  return smaller(
+      vectors, m <= passes * rows_that_fit<Step>(3) && (kUsual < 3 || m <= kMostRows) ? 3 : kUsual);
+}
+
+// The width of the next tile, which avoids leaving a lone vector for the last.
+template <class Step>
+constexpr Index next_width(Index vectors_left, Index widest) {
+  if (vectors_left < widest) return smaller(vectors_left, 4);
+  if (vectors_left != widest + 1) return widest;
+  if (widest == 2 && rows_that_fit<Step>(3) >= 4) return 3;
+  return widest == 3 || widest == 4 ? widest - 1 : widest;
 }
 
 // Integers are summed in one go, since c may be too narrow for a partial sum.
@@ -54,24 +61,25 @@ template <class Step>
 POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) {
   constexpr Index kSize = sizeof(typename Step::B);
   const polyisa::cpu::Hardware& hardware = *polyops_hardware();
-  const auto l1 = static_cast<Index>(hardware.l1_bytes), l2 = static_cast<Index>(hardware.l2_bytes);
+  const auto l2 = static_cast<Index>(hardware.l2_bytes);
   Blocking blocking;
-  choose_tile<Step>(p.m, n, blocking);
+  blocking.vectors = widest_tile<Step>(p.m, n);
   const Index tile_width = blocking.vectors * Step::kColumns;
   const Index b_bytes = p.k * n * kSize;
-  const bool one_pass = p.m <= blocking.rows;
+  [[maybe_unused]] const bool one_pass = p.m <= TileKernels<Step>::height_of(blocking.vectors);
 
   blocking.b = cached ? SourceOfB::kCached : SourceOfB::kPacked;
   blocking.depth = p.k;
-  Index block_bytes = l2 / 2;
+  blocking.b_is_beyond_l2 = b_bytes > l2 / 2;
+  blocking.b_is_in_memory = b_bytes > static_cast<Index>(hardware.l3_bytes) / 2;
+
   if constexpr (kIsFloat<Step>) {
-    const bool is_near = b_bytes <= l1 / 2 && p.k * larger(p.b.row, -p.b.row) <= l1 &&
-                         (simd::kHasMaskedMemory || n % Step::kColumns == 0) && p.m <= 128;
-    if (!cached && p.b.column == kSize && (one_pass || is_near)) blocking.b = SourceOfB::kInPlace;
+    const bool in_place = !cached && p.b.column == kSize && one_pass;
+    if (in_place) blocking.b = SourceOfB::kInPlace;
     Index deepest = 2048 / kSize;
-    if (blocking.b == SourceOfB::kInPlace && n > tile_width && b_bytes > l1) {
-      deepest = 32;
-    }
+    if (cached && one_pass) deepest = p.k;
+    // Memory delivers a few long rows much faster than many short ones.
+    if (in_place && n > tile_width && blocking.b_is_in_memory) deepest = 16;
     blocking.depth = even_piece(p.k, deepest, 16);
     blocking.packs_a = p.a.column != kSize && blocking.b != SourceOfB::kInPlace;
   } else {
@@ -79,10 +87,14 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
                        kStepBytesOfA<Step> != Step::kDepth ||
                        recoding<typename Step::A>(p.a_type, 0).flip != 0;
   }
+  const Index block_bytes = l2 / 2;
   blocking.width =
       blocking.depth * n * kSize <= block_bytes
           ? n
           : smaller(even_piece(n, block_bytes / (blocking.depth * kSize), tile_width), n);
+
+  // With few terms the time goes to writing c, which is quickest along a few rows at a time.
+  blocking.strip = p.k <= 16 && n > 4 * tile_width ? kStrip / 2 : kStrip;
 
   // With one block of columns, each strip of a is used once and the next takes its place.
   blocking.height = smaller(p.m, kStrip);

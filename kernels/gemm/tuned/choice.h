@@ -4,7 +4,9 @@
 #define POLYOPS_GEMM_TUNED_CHOICE_H_
 
 #include "../cache.h"
+#include "axpys.h"
 #include "blocked.h"
+#include "direct.h"
 #include "dots.h"
 
 POLYISA_BEGIN_TARGET
@@ -81,19 +83,17 @@ POLYISA_INLINE const char* packed_weights(const Product& p) {
   return weights.data;
 }
 
-// False, with c untouched, if there is no scratch memory.
 template <class Step>
-bool run_product(const Product& p) {
+[[gnu::noinline]] bool run_with_plan(const Product& p, Index spare) {
   using DotProducts = Dots<typename Step::Dot>;
-  // Only strides of 0 make such sides, and the sizes below would overflow.
-  if (static_cast<double>(p.k) * static_cast<double>(larger(p.m, p.n) + kLine) >
-      static_cast<double>(PTRDIFF_MAX / 64)) {
-    return false;
+  const bool transposed = prefers_transposed_dots<Step>(p);
+  // One pass through a matrix of floats is as quick where it lies as it would be packed.
+  if constexpr (kIsFloat<Step>) {
+    if (suits_axpys<Step>(p)) return run_axpys<Step>(p);
   }
-  const Index spare = columns_for_dots<Step>(p);
-  const char* weights = spare == p.n ? nullptr : packed_weights<Step>(p);
-  const bool transposed = !weights && prefers_transposed_dots<Step>(p);
-  if (transposed || spare == p.n) return DotProducts(p, transposed, 0).run();
+  const bool needs_no_packing = spare == p.n || (kIsFloat<Step> && transposed && p.m == 1);
+  const char* weights = needs_no_packing ? nullptr : packed_weights<Step>(p);
+  if (!weights && (transposed || spare == p.n)) return DotProducts(p, transposed, 0).run();
 
   const Index tiled = weights ? p.n : p.n - spare;
   if (tiled == p.n) return Blocked<Step>(p, tiled, weights).run();
@@ -101,6 +101,21 @@ bool run_product(const Product& p) {
   const DotProducts rest(p, false, tiled);
   return reserve_scratch(p, rest.scratch_bytes()) && Blocked<Step>(p, tiled, nullptr).run() &&
          rest.run();
+}
+
+// False, with c untouched, if there is no scratch memory.
+template <class Step>
+bool run_product(const Product& p) {
+  // Only strides of 0 make such sides, and the sizes below would overflow.
+  if (static_cast<double>(p.k) * static_cast<double>(larger(p.m, p.n)) >
+      static_cast<double>(PTRDIFF_MAX >> 12)) {
+    return false;
+  }
+  const Index spare = columns_for_dots<Step>(p);
+  if constexpr (kIsFloat<Step>) {
+    if (spare == 0 && suits_direct<Step>(p)) return run_direct<Step>(p);
+  }
+  return run_with_plan<Step>(p, spare);
 }
 
 }  // namespace

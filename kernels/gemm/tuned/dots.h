@@ -138,11 +138,14 @@ class Dots {
     }
     const char* vectors = packs_ ? part.scratch : few.data;
     const Index width = divide_up(count, divide_up(count, kMostDotColumns));
-    const bool is_plain = kIsFloat<Step> && p_.alpha == 1 && p_.beta == 0 && !p_.bias && !p_.clamp;
+    const bool is_plain = kIsFloat<Step> && stores_plain_sums(p_);
 
-    for (Index line = part.rows.begin; line < part.rows.end; line += kDotLines) {
-      const Input some = from(lines, line, 0);
-      const Index height = smaller(part.rows.end - line, kDotLines);
+    // Lines from each quarter, so that dense ones make four long streams for the prefetcher.
+    const Index apart = divide_up(part.rows.end - part.rows.begin, kDotLines);
+    Index height = kDotLines;
+    for (Index line = part.rows.begin; line < part.rows.begin + apart; ++line) {
+      const Input some{from(lines, line, 0).data, apart * lines.row, kSize};
+      while (line + (height - 1) * apart >= part.rows.end) --height;
       Sum results[kMostCount * kDotLines];
       for (Index v = 0; v < count; v += width) {
         run_tile(smaller(count - v, width), some, height, k, of_lines.flip, vectors + v * stride_,
@@ -153,10 +156,10 @@ class Dots {
         if constexpr (!kIsFloat<Step>) {
           if (few_zero) line_term = few_zero * centred_sum(from(some, r, 0).data, k, of_lines);
         }
-        char* to = from(c, line + r, 0).data;
+        char* to = from(c, line + r * apart, 0).data;
         for (Index v = 0; v < count; ++v, to += c.column) {
           const Sum sum = results[v * kDotLines + r];
-          const Index column = flipped ? line + r : first_column_ + v;
+          const Index column = flipped ? line + r * apart : first_column_ + v;
           if constexpr (!kIsFloat<Step>) {
             const uint32_t few_term =
                 lines_zero ? lines_zero * (few_sums[v] + static_cast<uint32_t>(k) * few_zero) : 0;

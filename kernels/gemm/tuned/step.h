@@ -58,6 +58,7 @@ struct FloatStep {
   using Dot = FloatStep;
   static constexpr Index kColumns = N, kDepth = 1, kHeight = 1;
   static constexpr int kRegistersOfB = 1;
+  static constexpr bool kIsFused = simd::kHasFma;
 
   POLYISA_INLINE static Sums load_a(const char* a) { return simd::broadcast<N>(read<T>(a)); }
   POLYISA_INLINE static Sums load_b(const char* b) { return simd::load<N>(as_pointer<T>(b)); }
@@ -93,6 +94,7 @@ struct ByteStep {
   using Dot = ByteStep;
   static constexpr Index kColumns = Sums::kSize, kHeight = 1;
   static constexpr int kRegistersOfB = 1;
+  static constexpr bool kIsFused = kDepth == 4;
   using OfA = Vec<A, kColumns * kDepth>;
   using OfB = Vec<std::make_signed_t<A>, kColumns * kDepth>;
 
@@ -129,6 +131,7 @@ struct IntegerStep {
   using Dot = ByteStep;
   static constexpr Index kColumns = 4, kDepth = 8, kHeight = 2;
   static constexpr int kRegistersOfB = 2;
+  static constexpr bool kIsFused = true;
 
   POLYISA_INLINE static Vec<A> load_a(const char* a) { return simd::load<16>(as_pointer<A>(a)); }
   POLYISA_INLINE static Vec<B, 32> load_b(const char* b) {

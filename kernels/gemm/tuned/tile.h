@@ -15,14 +15,15 @@ constexpr int kMostRows = 8;
 constexpr int kMostVectors = 8;
 constexpr Index kLine = 64;
 
-// The sums, a vector of b for each column of them, and two to spare.
+// The sums, a vector of b for each column of them, one of a, and perhaps one for a product.
 template <class Step>
 constexpr Index rows_that_fit(Index vectors) {
-  const Index rows = (kRegisters - 2 - vectors * Step::kRegistersOfB) / vectors;
+  const Index rows =
+      (kRegisters - (Step::kIsFused ? 1 : 2) - vectors * Step::kRegistersOfB) / vectors;
   return larger(smaller(rows, kMostRows) / Step::kHeight, 1) * Step::kHeight;
 }
 
-// Strides are in bytes.
+// A column of equal tiles. Strides are in bytes. Running it moves a, c and `ahead` past it.
 template <class Sum>
 struct Tile {
   Index steps;
@@ -30,11 +31,11 @@ struct Tile {
   Index a_row, a_step;
   const char* b;
   Index b_vector, b_step;
-  bool in_place;  // The strides are the caller's, and b ends with the last column.
-  char* b_copy;   // If set, the tile packs b there as it reads it.
-  Index b_copy_vector;
-  const char* ahead;  // Memory to prefetch meanwhile.
-  Index ahead_step;
+  bool in_place;      // The strides are the caller's, and b ends with the last column.
+  bool is_far;        // b comes from afar, so each step prefetches the columns to its right.
+  char* b_copy;       // If set, such a tile also packs b there as it reads it.
+  const char* ahead;  // Otherwise, each tile prefetches one vector of columns from here.
+  Index ahead_step, ahead_vector;
   const Sum* start;  // The first value of each column's sums, or null for zero.
   char* c;
   Index c_row;
@@ -60,23 +61,23 @@ struct Accumulators {
   typename Step::Sums sums[kGroups][kVectors];
 
   POLYISA_INLINE void start(const Sum* values, Index last_columns) {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int v = 0; v < kVectors; ++v) {
       Row row{};
       if (values) {
         row = v < kLast ? simd::load<kLanes>(values + v * Step::kColumns)
                         : load_some<kLanes>(values + v * Step::kColumns, last_columns);
       }
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (int r = 0; r < kGroups; ++r) sums[r][v] = Step::start(row);
     }
   }
 
   POLYISA_INLINE void step(const char* a, Index a_row, const OfB (&b)[kVectors]) {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int r = 0; r < kGroups; ++r) {
       const auto of_a = Step::load_a(a + r * a_row);
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (int v = 0; v < kVectors; ++v) sums[r][v] = Step::multiply_add(sums[r][v], of_a, b[v]);
     }
   }
@@ -87,7 +88,7 @@ struct Accumulators {
     const char* const end = b + tile.steps * kStepBytesOfB<Step>;
     do {
       OfB of_b[kVectors];
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (int v = 0; v < kVectors; ++v) of_b[v] = Step::load_b(b + v * b_vector);
       step(a, a_row, of_b);
       if constexpr (kGroups * Step::kHeight >= 4 && kVectors > 1) {
@@ -103,15 +104,22 @@ struct Accumulators {
     const char *a = tile.a, *b = tile.b;
     char* copy = tile.b_copy;
     const Index a_row = tile.a_row, a_step = tile.a_step, b_step = tile.b_step;
-    const Index copy_vector = tile.b_copy_vector, last_columns = tile.last_columns;
+    const Index copy_vector = tile.b_vector, last_columns = tile.last_columns;
+    const bool is_far = tile.is_far;
     Index steps = tile.steps;
     do {
       OfB of_b[kVectors];
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (int v = 0; v < kLast; ++v) of_b[v] = Step::load_b(b + v * kStepBytesOfB<Step>);
       of_b[kLast] = load_some<kLanes>(as_pointer<Sum>(b) + kLast * kLanes, last_columns);
-      if (copy) {
-#pragma GCC unroll 8
+      if (__builtin_expect(is_far, 0)) {
+#pragma GCC unroll 16
+        for (Index i = 0; i < kVectors * kStepBytesOfB<Step>; i += kLine) {
+          __builtin_prefetch(b + larger(kVectors * kStepBytesOfB<Step>, 2 * kLine) + i, 0, 2);
+        }
+      }
+      if (__builtin_expect(copy != nullptr, 0)) {
+#pragma GCC unroll 16
         for (int v = 0; v < kVectors; ++v) {
           simd::store(as_pointer<Sum>(copy + v * copy_vector), of_b[v]);
         }
@@ -131,9 +139,9 @@ struct Accumulators {
 
   POLYISA_INLINE void add_scaled(Sum beta, const char* c, Index c_row, Index last_columns) {
     const Row factor = simd::broadcast<kLanes>(beta);
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int r = 0; r < kGroups; ++r, advance(c, c_row)) {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (int v = 0; v < kVectors; ++v) {
         const Sum* old = as_pointer<Sum>(c) + v * Step::kColumns;
         sums[r][v] = simd::mul_add(
@@ -154,9 +162,9 @@ struct Accumulators {
   }
 
   POLYISA_INLINE void store(char* c, Index c_row, Index last_columns) const {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int r = 0; r < kGroups * Step::kHeight; ++r, c += c_row) {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (int v = 0; v < kVectors; ++v) {
         const Row row = Step::row(sums[r / Step::kHeight][v], r % Step::kHeight);
         Sum* to = as_pointer<Sum>(c) + v * Step::kColumns;
@@ -179,31 +187,65 @@ struct Accumulators {
 
 // Without masks, it reads and writes c in whole vectors.
 template <class Step, int kGroups, int kVectors>
-void run_tile(const Tile<typename Step::Sum>& tile) {
-  Accumulators<Step, kGroups, kVectors> sums;
-  sums.start(tile.start, tile.last_columns);
-  if constexpr (kIsFloat<Step>) {
-    if (tile.in_place) {
-      sums.add_in_place(tile);
+void run_tiles(Tile<typename Step::Sum>& tile, Index count) {
+  do {
+    Accumulators<Step, kGroups, kVectors> sums;
+    sums.start(tile.start, tile.last_columns);
+    if constexpr (kIsFloat<Step>) {
+      if (tile.in_place) {
+        sums.add_in_place(tile);
+      } else {
+        sums.add_packed(tile);
+      }
+      if (tile.alpha != 1) sums.scale(tile.alpha);
+      if (tile.beta != 0) sums.add_scaled(tile.beta, tile.c, tile.c_row, tile.last_columns);
+      if (tile.clamp) sums.clamp(tile.low, tile.high);
     } else {
       sums.add_packed(tile);
     }
-    if (tile.alpha != 1) sums.scale(tile.alpha);
-    if (tile.beta != 0) sums.add_scaled(tile.beta, tile.c, tile.c_row, tile.last_columns);
-    if (tile.clamp) sums.clamp(tile.low, tile.high);
-  } else {
-    sums.add_packed(tile);
-  }
-  sums.store(tile.c, tile.c_row, tile.last_columns);
+    sums.store(tile.c, tile.c_row, tile.last_columns);
+    tile.a += kGroups * tile.a_row;
+    tile.c += kGroups * Step::kHeight * tile.c_row;
+    tile.ahead += tile.ahead_vector;
+    __asm__("" ::: "memory");  // Or the compiler would unswitch this loop into many copies.
+  } while (--count != 0);
 }
 
 // The kernel of each shape that fits the registers. Widths go 1, 2, 3, 4 and kMostVectors.
 template <class Step>
 struct TileKernels {
-  using Kernel = void (*)(const Tile<typename Step::Sum>&);
+  using Kernel = void (*)(Tile<typename Step::Sum>&, Index count);
 
   POLYISA_INLINE static Kernel of(Index rows, Index vectors) {
     return kTable.kernels[smaller(vectors - 1, 4) * kMostRows + rows - 1];
+  }
+
+  // Covers rows with tiles of the greatest height. The last two share what is left, since a very
+  // low one would be slow.
+  POLYISA_INLINE static void cover(Tile<typename Step::Sum>& tile, Index rows, Index vectors) {
+    const Index height = height_of(vectors);
+    if (rows > height) {
+      Index count = static_cast<uint32_t>(rows) / static_cast<uint32_t>(height);
+      Index rest = rows - count * height;
+      if (rest != 0 && 2 * rest <= height) {
+        --count;
+        rest += height;
+      }
+      if (count > 0) of(height, vectors)(tile, count);
+      rows = rest;
+      if (rest > height) {
+        rows = rest - round_up(rest / 2, Step::kHeight);
+        of(rest - rows, vectors)(tile, 1);
+      }
+    }
+    if (rows > 0) of(rows, vectors)(tile, 1);
+  }
+
+  POLYISA_INLINE static Index height_of(Index vectors) {
+    static constexpr Index kHeights[] = {rows_that_fit<Step>(1), rows_that_fit<Step>(2),
+                                         rows_that_fit<Step>(3), rows_that_fit<Step>(4),
+                                         rows_that_fit<Step>(kMostVectors)};
+    return kHeights[smaller(vectors - 1, 4)];
   }
 
  private:
@@ -216,7 +258,7 @@ struct TileKernels {
     constexpr int kVectors = kIndex / kMostRows < 4 ? kIndex / kMostRows + 1 : kMostVectors;
     constexpr Index kRows = kIndex % kMostRows + 1;
     if constexpr (kRows <= rows_that_fit<Step>(kVectors)) {
-      return run_tile<Step, divide_up(kRows, Step::kHeight), kVectors>;
+      return run_tiles<Step, divide_up(kRows, Step::kHeight), kVectors>;
     } else {
       return nullptr;
     }

@@ -1,0 +1,98 @@
+// Covers a panel of c, one tile wide, and takes its sums to their final form.
+
+#ifndef POLYOPS_GEMM_TUNED_PANEL_H_
+#define POLYOPS_GEMM_TUNED_PANEL_H_
+
+#include "../parts.h"
+#include "blocking.h"
+#include "finish.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+struct Panel {
+  Output c;
+  Index rows, columns;
+  Index first_column;        // Of the whole of c.
+  const int32_t* row_terms;  // For integers: what to add to each row, or null.
+};
+
+// What all the tiles that sum these terms have in common.
+template <class Step>
+POLYISA_INLINE Tile<typename Step::Sum> tile_for(const Product& p, Span terms) {
+  using Sum = typename Step::Sum;
+  Tile<Sum> tile;
+  tile.steps = divide_up(terms.end - terms.begin, Step::kDepth);
+  if constexpr (kIsFloat<Step>) {
+    tile.alpha = static_cast<Sum>(p.alpha);
+    tile.beta = terms.begin == 0 ? static_cast<Sum>(p.beta) : 1;
+    tile.clamp = p.clamp && terms.end == p.k;
+    tile.low = static_cast<Sum>(p.low);
+    tile.high = static_cast<Sum>(p.high);
+  }
+  return tile;
+}
+
+template <class Step>
+POLYISA_INLINE void cover_panel(Tile<typename Step::Sum>& tile, Index rows, Index vectors) {
+  using Kernels = TileKernels<Step>;
+  if (kIsFloat<Step> && tile.b_copy) {
+    const Index height = Kernels::height_of(vectors);
+    const Index first = rows <= height ? rows : smaller(height, divide_up(rows, 2));
+    Kernels::of(first, vectors)(tile, 1);
+    rows -= first;
+    tile.ahead -= tile.ahead_vector;
+    tile.b = tile.b_copy;
+    tile.in_place = false;
+  }
+  Kernels::cover(tile, rows, vectors);
+}
+
+// For what tiles cannot store themselves. The sums wait in the first cache.
+template <class Step>
+[[gnu::noinline]] void run_panel_through_buffer(const Product& p, Tile<typename Step::Sum>& tile,
+                                                const Panel& panel) {
+  using Sum = typename Step::Sum;
+  constexpr Index kVectorBytes = Step::kColumns * Index{sizeof(Sum)};
+  alignas(64) char sums[(kStrip + kMostRows) * 4 * kVectorBytes];
+  const Output& c = panel.c;
+  const Index rows = panel.rows, columns = panel.columns;
+  const Index vectors = divide_up(columns, Step::kColumns), row_bytes = vectors * kVectorBytes;
+  tile.c = sums;
+  tile.c_row = row_bytes;
+  if constexpr (kIsFloat<Step>) {
+    if (tile.beta != 0)
+      copy_to_rows<Sum>({c.data, c.row, c.column}, rows, columns, sums, row_bytes);
+    cover_panel<Step>(tile, rows, vectors);
+    copy_from_rows<Sum>(sums, row_bytes, rows, columns, c);
+  } else {
+    cover_panel<Step>(tile, rows, vectors);
+    const RawSums raw{sums, row_bytes, rows, columns, panel.first_column, panel.row_terms};
+    const Index size = size_of(p.c_type);
+    const bool contiguous = c.column == size;
+    finish(p, raw, contiguous ? c.data : sums, contiguous ? c.row : row_bytes);
+    if (!contiguous) copy_elements({sums, row_bytes, size}, c, rows, columns, size);
+  }
+}
+
+// The panel is at most a strip high.
+template <class Step>
+POLYISA_INLINE void run_panel(const Product& p, Tile<typename Step::Sum>& tile,
+                              const Panel& panel) {
+  const Index vectors = divide_up(panel.columns, Step::kColumns);
+  tile.last_columns = panel.columns - (vectors - 1) * Step::kColumns;
+  const bool is_final = kIsFloat<Step> || (p.c_type == Type::kI32 && !p.clamp && !panel.row_terms);
+  const bool fits = (simd::kHasMaskedMemory || tile.last_columns == Step::kColumns) &&
+                    panel.rows % Step::kHeight == 0 && panel.c.column == sizeof(typename Step::Sum);
+  if (!is_final || !fits) return run_panel_through_buffer<Step>(p, tile, Panel(panel));
+  tile.c = panel.c.data;
+  tile.c_row = panel.c.row;
+  cover_panel<Step>(tile, panel.rows, vectors);
+}
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_PANEL_H_
