@@ -1,6 +1,7 @@
 #include "array.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <numeric>
 #include <stdexcept>
@@ -16,6 +17,12 @@ namespace {
 
 constexpr size_t kGuard = 65536;  // A whole number of pages on every system.
 constexpr char kFiller = '\xff';
+
+// QEMU reads a whole vector for some scalar instructions, so the matrix asks for room there.
+size_t slack() {
+  const char* bytes = std::getenv("POLYISA_TEST_SLACK");
+  return bytes ? std::strtoul(bytes, nullptr, 10) : 0;
+}
 
 char* map_guarded(size_t bytes) {
 #if defined(_WIN32)
@@ -85,9 +92,9 @@ Array::Array(DLDataType type, Dims shape, Dims strides, bool guard_start)
   }
   const auto [lowest, highest] = std::minmax_element(offsets_.begin(), offsets_.end());
   bytes_ = offsets_.empty() ? 0 : *highest - *lowest + size;
-  mapping_bytes_ = (bytes_ / kGuard + 3) * kGuard;
+  mapping_bytes_ = ((bytes_ + slack()) / kGuard + 3) * kGuard;
   mapping_ = map_guarded(mapping_bytes_);
-  begin_ = guard_start ? mapping_ + kGuard : mapping_ + mapping_bytes_ - kGuard - bytes_;
+  begin_ = guard_start ? mapping_ + kGuard : mapping_ + mapping_bytes_ - kGuard - slack() - bytes_;
   origin_ = begin_ - (offsets_.empty() ? 0 : *lowest);
   std::memset(begin_, kFiller, bytes_);
   tensor_ = {begin_,
