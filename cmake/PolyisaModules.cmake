@@ -82,6 +82,11 @@ function(_polyisa_compile_like objects library)
   elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     list(APPEND options -ftrapping-math)
   endif()
+  # GCC warns unless an -mcpu is of -march's own level. This one is plain Armv8.2.
+  _polyisa_options(so_far ${options})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND so_far MATCHES "-mcpu=.*-march=armv8[.]2")
+    list(APPEND options -mcpu=cortex-a55+norcpc+nodotprod+nofp16)
+  endif()
   if(MINGW)
     # Templates at -O0 make more sections than plain COFF can number.
     list(APPEND options -Wa,-mbig-obj)

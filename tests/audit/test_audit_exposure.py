@@ -137,3 +137,13 @@ def test_shared_baseline_code_is_left_alone(tmp_path):
     before = variant.read_bytes()
     assert bench.audit(variant) == (0, "")
     assert variant.read_bytes() == before
+
+
+def test_a_function_in_a_coff_section_of_its_own_is_not_shared(tmp_path):
+    need(MINGW.compiler)
+    bench = Workbench(tmp_path, CLANG._replace(prefix=MINGW.prefix))
+    variant = bench.compile("avx2", VARIANT, "--target=x86_64-w64-mingw32", "-ffunction-sections")
+    assert bench.audit(variant) == (0, "")
+    symbols = run(f"{MINGW.prefix}nm", "-gj", variant).stdout.split()
+    assert "_Z7variantv" in symbols
+    assert "_Z8indirectv" not in symbols

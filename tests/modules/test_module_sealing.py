@@ -121,11 +121,21 @@ def test_aarch64(project):
     need("aarch64-linux-gnu-g++", "qemu-aarch64")
     legacy_project.write(project, "STATIC")
     toolchain = ROOT / "cmake/toolchains/aarch64-linux-gnu.cmake"
-    project.configure("--toolchain", toolchain, "-DCMAKE_BUILD_TYPE=Debug")
+    tuned = "-DCMAKE_CXX_FLAGS=-mcpu=cortex-a72"
+    project.configure("--toolchain", toolchain, tuned, "-DCMAKE_BUILD_TYPE=Debug")
     project.build()
     for copy, cpu in ((1, "cortex-a53"), (2, "max")):
         launcher = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", cpu)
         assert project.run("app", launcher=launcher).stdout == transcript(copy)
+
+
+def test_an_architecture_with_no_targets_has_one_copy(project):
+    need("riscv64-linux-gnu-g++", "qemu-riscv64")
+    legacy_project.write(project, "SHARED")
+    project.configure("--toolchain", ROOT / "cmake/toolchains/riscv64-linux-gnu.cmake")
+    project.build()
+    launcher = ("qemu-riscv64", "-L", "/usr/riscv64-linux-gnu")
+    assert project.run("app", launcher=launcher).stdout == transcript(1)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ if(NOT COMMAND polyisa_add_library)
 endif()
 find_package(Eigen3 REQUIRED NO_MODULE)
 
-polyisa_add_library(linalg SPEC kernels.yaml STATIC)
+polyisa_add_library(linalg SPEC kernels.yaml STATIC TESTS)
 target_link_libraries(linalg PRIVATE Eigen3::Eigen)
 
 add_executable(linalg_app main.cc)

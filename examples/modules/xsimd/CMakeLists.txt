@@ -6,7 +6,7 @@ if(NOT COMMAND polyisa_add_library)
 endif()
 find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)
 
-polyisa_add_library(gravity SPEC kernels.yaml SHARED)
+polyisa_add_library(gravity SPEC kernels.yaml SHARED TESTS)
 target_include_directories(gravity SYSTEM PRIVATE "${XSIMD_INCLUDE_DIR}")
 
 add_executable(gravity_app main.cc)

@@ -6,7 +6,7 @@ if(NOT COMMAND polyisa_add_library)
 endif()
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-polyisa_add_library(checksum SPEC kernels.yaml SHARED)
+polyisa_add_library(checksum SPEC kernels.yaml SHARED TESTS)
 target_include_directories(checksum SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 
 add_executable(checksum_app main.c)

@@ -13,7 +13,8 @@ BIG_MAGIC = b"\x00\x00\xff\xff\x02\x00" + MAGIC
 _SECTION = Struct("<8s8xIII4xH2xI")
 _RELOCATION = Struct("<IIH")
 _CODE, _COMDAT, _MANY_RELOCATIONS = 0x20, 0x1000, 0x01000000
-_EXTERNAL, _WEAK_EXTERNAL = 2, 105
+_EXTERNAL, _STATIC, _WEAK_EXTERNAL = 2, 3, 105
+_SELECTION_OFFSET, _NO_DUPLICATES = 14, 1
 _ADDRESS_64, _RELATIVE_32 = 1, 4
 
 
@@ -48,11 +49,18 @@ class CoffFile(ObjectFile):
         self._headers = [_Header(*row) for row in _SECTION.iter_unpack(table)]
         self.sections = [self._section(section) for section in self._headers]
         self.symbols = []
+        # Clang's -ffunction-sections makes every function a COMDAT, but one that may not repeat.
+        self._unrepeatable: set[int] = set()
         index = 0
         while index < count:
+            row = self._entries[index]
             if symbol := self._defined_symbol(index):
                 self.symbols.append(symbol)
-            index += 1 + self._entries[index].auxiliaries
+            elif row.storage == _STATIC and row.auxiliaries:
+                selection = data[symbols + (index + 1) * entry.size + _SELECTION_OFFSET]
+                if selection == _NO_DUPLICATES:
+                    self._unrepeatable.add(row.section - 1)
+            index += 1 + row.auxiliaries
 
     def relocations(self, section: int) -> list[Relocation]:
         header = self._headers[section]
@@ -90,7 +98,8 @@ class CoffFile(ObjectFile):
             is_undefined = not entry.section and not entry.value
             return None if is_undefined else Symbol(self._name(index), None, 0, False)
         section = self.sections[place.section]
-        is_shared = entry.storage == _WEAK_EXTERNAL or section.group is not None
+        repeats = section.group is not None and place.section not in self._unrepeatable
+        is_shared = repeats or entry.storage == _WEAK_EXTERNAL
         return Symbol(self._name(index), place, section.size - place.offset, is_shared)
 
     def _name(self, symbol: int) -> str:

@@ -16,14 +16,15 @@ struct Copy {
 };
 
 // Marks the module as started first, since a constructor may call back into it. Later callers do
-// not wait, just as they would not for an ordinary library that is being loaded.
-inline void start(bool& started, const Copy& copy) {
-  if (__atomic_exchange_n(&started, true, __ATOMIC_ACQ_REL)) return;
+// not wait, just as they would not for an ordinary library that is being loaded. The flag is an
+// int because RISC-V needs libatomic to exchange a byte.
+inline void start(int& started, const Copy& copy) {
+  if (__atomic_exchange_n(&started, 1, __ATOMIC_ACQ_REL)) return;
   for (const Initialiser* next = copy.constructors; next != copy.destructors; ++next) (*next)();
 }
 
 // C++ objects have registered their own destructors. These are the `destructor` functions.
-inline void stop(bool started, const Copy& copy) {
+inline void stop(int started, const Copy& copy) {
   if (!started) return;
   for (const Initialiser* next = copy.end; next != copy.destructors;) (*--next)();
 }
