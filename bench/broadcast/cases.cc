@@ -34,6 +34,7 @@ namespace {
 
 const std::string kLong = "Broadcast in cache, long rows";
 const std::string kShort = "Broadcast in cache, short inner dimension";
+const std::string kPlanes = "Broadcast in cache, many small planes";
 const std::string kTransposed = "Broadcast in cache, transposed input";
 
 // One case of each kind, with about this many elements.
@@ -55,10 +56,12 @@ std::vector<Case> draw(std::mt19937& random, int64_t elements) {
       {kLong, "outer", {m, 1}, {1, n}},
       {kLong, "NCHW bias", {batch, channels, side, side}, {channels, 1, 1}},
       {kLong, "NHWC bias", {batch, side, side, channels}, {channels}},
+      {kPlanes, "middle", {m / few, few, n}, {m / few, 1, n}},
       {kShort, "short row", {many, few}, {few}},
       {kShort, "short column", {many, few}, {many, 1}},
       {kShort, "short outer", {many, 1}, {1, few}},
       {kTransposed, "transposed", {m, n}, {m, n}, true},
+      {kPlanes, "transposed matrices", {many / few, few, few}, {few}, true},
       {kTransposed, "NCHW to NHWC", {batch, side * side, channels}, {channels}, true},
   };
 }

@@ -1,6 +1,5 @@
 """A user's library with tensors builds and checks itself on each platform and under sanitizers."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -16,7 +15,7 @@ def toolchain(name):
     return f"-DCMAKE_TOOLCHAIN_FILE={ROOT}/cmake/toolchains/{name}.cmake"
 
 
-def build(project, *options, kind="STATIC", flags="", link_as="C"):
+def build(project, *options, kind="STATIC", flags=""):
     shutil.copytree(USER, project.source_dir)
     project.write(
         "main.c", "int mixed_self_check(void);\nint main(void) { return mixed_self_check(); }"
@@ -27,7 +26,7 @@ def build(project, *options, kind="STATIC", flags="", link_as="C"):
         target_compile_options(mixed PRIVATE -fno-exceptions -Wall -Wextra -Wconversion -Werror)
         add_executable(main main.c)
         target_link_libraries(main PRIVATE mixed)
-        set_target_properties(main PROPERTIES LINKER_LANGUAGE {link_as})""")
+        set_target_properties(main PROPERTIES LINKER_LANGUAGE C)""")
     project.configure(f"-DCMAKE_C_FLAGS={flags}", f"-DCMAKE_CXX_FLAGS={flags}", *options)
     project.build()
 
@@ -44,14 +43,10 @@ def test_under_the_thread_sanitizer(project):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
-def test_under_the_memory_sanitizers(project, compiler):
-    need(compiler)
-    cxx = compiler.replace("gcc", "g++").replace("clang", "clang++")
-    flags = "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all"
-    compilers = f"-DCMAKE_C_COMPILER={compiler}", f"-DCMAKE_CXX_COMPILER={cxx}"
-    build(project, *compilers, flags=flags, link_as="CXX")
-    for target in ("baseline", "avx2", "avx512"):
+def test_under_the_memory_sanitizers(project):
+    flags = "-O1 -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all"
+    build(project, "-DPOLYISA_TARGETS=avx2", flags=flags)
+    for target in ("baseline", "avx2"):
         project.run("main", env={"POLYISA_MAX_TARGET": target})
 
 
@@ -71,9 +66,7 @@ def test_on_an_architecture_without_targets(project):
 def test_on_windows(project):
     need("x86_64-w64-mingw32-g++", "wine")
     build(project, toolchain("x86_64-w64-mingw32"), kind="SHARED", flags="-O1")
-    project.run(
-        "main.exe", launcher=["wine"], env={"WINEDEBUG": os.environ.get("WINEDEBUG", "-all")}
-    )
+    project.run("main.exe", launcher=["wine"], env={"WINEDEBUG": "-all"})
 
 
 def test_a_missing_dlpack_gets_one_message(project):

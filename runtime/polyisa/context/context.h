@@ -14,26 +14,26 @@
 namespace polyisa {
 namespace {
 
+// Each library has its own name for the handle, so the functions take it untyped. It may be NULL.
 class Context {
  public:
-  static Context* create(const char* function) {
+  static void* create(const char* function) {
     if (void* memory = malloc(sizeof(Context))) return new (memory) Context;
     Message().add("%s: out of memory", function).fail(kNoMemory);
     return nullptr;
   }
 
-  static void destroy(Context* context) {
-    if (context == nullptr) return;
-    context->set_state(nullptr, nullptr);
-    free(context->scratch_);
-    context->~Context();
-    free(context);
+  static void destroy(void* handle) {
+    if (handle == nullptr) return;
+    set_state(handle, nullptr, nullptr);
+    free(of(handle).scratch_);
+    of(handle).~Context();
+    free(handle);
   }
 
-  static int set_max_threads(const char* function, Context* context, int count) {
+  static int set_max_threads(const char* function, void* handle, int count) {
     constexpr int kMost = threads::kMaxThreads;
-    if (context == nullptr)
-      return Message().add("%s: context is NULL", function).fail(kBadArgument);
+    if (handle == nullptr) return Message().add("%s: context is NULL", function).fail(kBadArgument);
     if (count < 0 || count > kMost) {
       return Message()
           .add("%s: count is %d; it must be from 1 to %d, or 0 for every CPU", function, count,
@@ -41,35 +41,41 @@ class Context {
           .fail(kBadArgument);
     }
     if (count == 0) count = threads::usable_cpus();
-    context->pool_.set_max_threads(count < kMost ? count : kMost);
+    of(handle).pool_.set_max_threads(count < kMost ? count : kMost);
     return kOk;
   }
 
-  static threads::Pool* pool(Context* context) {
-    return context != nullptr ? &context->pool_ : nullptr;
+  static threads::Pool* pool(void* handle) {
+    return handle != nullptr ? &of(handle).pool_ : nullptr;
   }
 
-  static int max_threads(const Context* context) {
-    return context != nullptr ? context->pool_.max_threads() : 1;
+  static int max_threads(const void* handle) {
+    return handle != nullptr ? of(handle).pool_.max_threads() : 1;
   }
 
-  static void* scratch(Context* context, size_t bytes) {
-    if (context == nullptr) return thread_scratch(bytes);
-    context->scratch_ = Scratch::reserve(context->scratch_, bytes);
-    return context->scratch_ != nullptr ? context->scratch_->data() : nullptr;
+  static void* scratch(void* handle, size_t bytes) {
+    if (handle == nullptr) return thread_scratch(bytes);
+    Scratch*& block = of(handle).scratch_;
+    block = Scratch::reserve(block, bytes);
+    return block != nullptr ? block->data() : nullptr;
   }
 
-  static void* state(const Context* context) {
-    return context != nullptr ? context->state_ : nullptr;
-  }
+  static void* state(const void* handle) { return handle != nullptr ? of(handle).state_ : nullptr; }
 
-  void set_state(void* state, void (*destroy_state)(void*)) {
-    if (destroy_state_ != nullptr && state_ != state) destroy_state_(state_);
-    state_ = state;
-    destroy_state_ = state != nullptr ? destroy_state : nullptr;
+  // Only here may the handle not be NULL.
+  static void set_state(void* handle, void* state, void (*destroy_state)(void*)) {
+    Context& context = of(handle);
+    if (context.destroy_state_ != nullptr && context.state_ != state) {
+      context.destroy_state_(context.state_);
+    }
+    context.state_ = state;
+    context.destroy_state_ = state != nullptr ? destroy_state : nullptr;
   }
 
  private:
+  static Context& of(void* handle) { return *static_cast<Context*>(handle); }
+  static const Context& of(const void* handle) { return *static_cast<const Context*>(handle); }
+
   threads::Pool pool_;
   Scratch* scratch_ = nullptr;
   void* state_ = nullptr;

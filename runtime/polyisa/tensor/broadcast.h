@@ -50,10 +50,10 @@ class Shape {
 };
 
 // As in "a (2, 3), b (3,)".
-inline Message& add_shapes(Message& message, const Kernel& kernel, const DLTensor* const* tensors,
-                           size_t first, size_t end) {
-  for (size_t i = first; i < end; ++i) {
-    message.add("%s%s ", i > first ? ", " : "", kernel.operands[i]);
+inline Message& add_input_shapes(Message& message, const Kernel& kernel,
+                                 const DLTensor* const* tensors) {
+  for (size_t i = 0; i < kernel.first_scalar; ++i) {
+    message.add("%s%s ", i > 0 ? ", " : "", kernel.operands[i]);
     add_tuple(message, tensors[i]->shape, tensors[i]->ndim);
   }
   return message;
@@ -66,8 +66,7 @@ __attribute__((cold, noinline)) inline int refuse_shapes(const Kernel& kernel,
   Message message;
   message.add("%s: ", kernel.name);
   if (culprit < kernel.first_scalar) {
-    add_shapes(message.add("the shapes do not broadcast: "), kernel, tensors, 0,
-               kernel.first_scalar);
+    add_input_shapes(message.add("the shapes do not broadcast: "), kernel, tensors);
     return message.fail(kBadShape);
   }
   message.add("%s has shape ", kernel.operands[culprit]);
@@ -76,17 +75,14 @@ __attribute__((cold, noinline)) inline int refuse_shapes(const Kernel& kernel,
     return message.add(", but a scalar must have no dimensions").fail(kBadShape);
   }
   add_tuple(message.add(", but must have "), shape.extents(), shape.rank());
-  if (kernel.first_scalar > 0) {
-    add_shapes(message.add(" for "), kernel, tensors, 0, kernel.first_scalar);
-  }
+  add_input_shapes(message.add(" for "), kernel, tensors);
   return message.fail(kBadShape);
 }
 
 template <class A>
 int check_shapes(const Kernel& kernel, const DLTensor* const* tensors) {
-  // Without inputs, the first output sets the shape.
-  Shape shape(*tensors[A::kFirstScalar > 0 ? 0 : A::kFirstOutput]);
-  size_t i = A::kFirstScalar > 0 ? 1 : 0;
+  Shape shape(*tensors[0]);
+  size_t i = 1;
   while (i < A::kFirstScalar && shape.join(*tensors[i])) ++i;
   while (i >= A::kFirstScalar && i < A::kFirstOutput && tensors[i]->ndim == 0) ++i;
   while (i >= A::kFirstOutput && i < A::kCount && shape.is_of(*tensors[i])) ++i;

@@ -26,6 +26,10 @@ struct Host {
   size_t (*last_cache_bytes)();
 };
 
+inline const Variant& selected_variant(const Host& host, const Function& function) {
+  return *function.variants[host.selected_index(function.index)];
+}
+
 __attribute__((cold, noinline)) inline void log_call(const Kernel& kernel,
                                                      const DLTensor* const* tensors) {
   Message message;
@@ -48,15 +52,15 @@ __attribute__((noinline)) inline int check_outputs(const Kernel& kernel, const V
   return kOk;
 }
 
-// Whether the flat C function could take these operands as they are.
+// Whether the call is a single row: every input is a whole array like the outputs, or one value.
 template <class A>
-bool is_flat(const Function& function, const View* views) {
+bool is_one_row(const Function& function, const View* views) {
   for (size_t i = A::kFirstOutput; i < A::kCount; ++i) {
     const View& out = views[i];
     if (!out.dense) return false;
     for (size_t j = 0; j < A::kFirstScalar; ++j) {
       const View& in = views[j];
-      if (!in.dense || in.count != out.count) return false;
+      if (!in.dense || (in.count != out.count && in.count != 1)) return false;
       const bool in_place = in.data == out.data && function.types[j] == function.types[i];
       if (spans_meet(in, out) && !in_place) return false;
     }
@@ -64,8 +68,9 @@ bool is_flat(const Function& function, const View* views) {
   return true;
 }
 
+constexpr size_t kAlwaysCached = size_t{1} << 20;
+
 inline bool exceeds_cache(const Host& host, const Layout& layout, const View* views) {
-  constexpr size_t kAlwaysCached = size_t{1} << 20;
   uint64_t bytes = 0;
   for (size_t i = 0; i < layout.count; ++i) {
     bytes +=
@@ -95,7 +100,7 @@ __attribute__((noinline)) inline int run_tiled(const Kernel& kernel, Layout& lay
 template <class A>
 int run_strided(const Host& host, const Kernel& kernel, const Function& function, const View* views,
                 Resources resources) {
-  const Variant& variant = *function.variants[host.selected_index(function.index)];
+  const Variant& variant = selected_variant(host, function);
   Operand operands[A::kCount];
   Layout layout;
   layout.operands = operands;
@@ -150,13 +155,19 @@ int call(const Host& host, threads::Pool* pool, const Kernel& kernel,
   }
 
   const int threads = useful_threads(pool, elements, function->cost);
-  if (threads > 1 || !is_flat<A>(*function, views)) {
-    return run_strided<A>(host, kernel, *function, views, {pool, threads, false});
+  if (threads == 1 && is_one_row<A>(*function, views)) {
+    Strip strips[A::kCount];
+    bool has_splat = false;
+    for (size_t i = 0; i < A::kCount; ++i) {
+      strips[i] = {views[i].data, 0, i < A::kFirstScalar && views[i].count != out.count};
+      has_splat |= strips[i].splat;
+    }
+    if (!has_splat) return function->flat(strips, elements), kOk;
+    if (elements < kAlwaysCached / kLargestElement) {
+      return selected_variant(host, *function).rows(strips, 1, elements), kOk;
+    }
   }
-  Strip strips[A::kCount];
-  for (size_t i = 0; i < A::kCount; ++i) strips[i].data = views[i].data;
-  function->flat(strips, elements);
-  return kOk;
+  return run_strided<A>(host, kernel, *function, views, {pool, threads, false});
 }
 
 }  // namespace

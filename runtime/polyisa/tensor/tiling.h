@@ -78,12 +78,17 @@ inline bool is_dense_or_transposed(const Layout& layout) {
   return true;
 }
 
+// Such planes are better taken as rows, many to a tile.
+inline bool has_tiny_planes(const Layout& layout) {
+  return layout.rank > 2 && layout.extents[0] * layout.extents[1] <= Pattern::kMaxShuffled;
+}
+
 inline void choose_rows(Tiling& tiling, Layout& layout, size_t lanes) {
   const size_t* extents = layout.extents;
-  const bool transposed = find_transposed(layout);
+  const bool transposed = find_transposed(layout) && !has_tiny_planes(layout);
   size_t length = extents[0];
   int d = 1;
-  tiling.packed = length < lanes;
+  tiling.packed = length < lanes || has_tiny_planes(layout);
   const auto can_fold = [&](int next, size_t folded, size_t most) {
     return !transposed && next + 1 < layout.rank && extents[next] <= Pattern::kMaxRuns &&
            folded * extents[next] <= smaller(most, extents[0] * Pattern::kMaxRuns);

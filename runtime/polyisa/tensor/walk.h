@@ -46,12 +46,14 @@ class Walk {
   __attribute__((noinline)) void run(size_t first, size_t count) const {
     auto* cursors = POLYISA_ON_STACK(Cursor, layout_.count);
     auto* strips = POLYISA_ON_STACK(Strip, layout_.count);
+    bool buffers = false;
     for (size_t i = 0; i < layout_.count; ++i) {
       const Operand& operand = layout_.operands[i];
       const Route& route = tiling_.routes[i];
       cursors[i] = {operand.data, nullptr, nullptr, nullptr, 0, 0, {}};
       strips[i] = {nullptr, operand.strides[tiling_.row_dimension], route.method == Method::kSplat};
       if (!route.buffered()) continue;
+      buffers = true;
       const size_t bytes = tiling_.buffer_elements * operand.size + kSpillBytes;
       char* buffer = POLYISA_ON_STACK(char, bytes + 2 * kLineBytes);
       cursors[i].buffer = buffer + -reinterpret_cast<uintptr_t>(buffer) % kLineBytes;
@@ -69,14 +71,18 @@ class Walk {
       if (tiling_.routes[i].method != Method::kStream) continue;
       cursors[i].streamer.open(cursors[i].buffer, locate(i, cursors[i], down, across));
     }
+    const int plane = tiling_.row_dimension + 1;
+    const bool whole_planes = !buffers && !tiling_.packed && plane < layout_.rank &&
+                              tiling_.tiles_across * tiling_.tiles_down == 1;
     while (true) {
       compute(cursors, strips, down, across);
+      if (whole_planes) count -= compute_next_planes(cursors, strips, position[plane], count - 1);
       if (--count == 0) break;
       if (++across < tiling_.tiles_across) continue;
       across = 0;
       if (++down < tiling_.tiles_down) continue;
       down = 0;
-      int d = tiling_.row_dimension + 1;
+      int d = plane;
       for (; ++position[d] == layout_.extents[d]; position[d++] = 0) {
         advance(cursors, d, 1 - static_cast<ptrdiff_t>(layout_.extents[d]));
       }
@@ -149,6 +155,21 @@ class Walk {
     for (size_t i = layout_.first_output; drains && i < layout_.count; ++i) {
       if (cursors[i].buffer != nullptr) drain(i, cursors[i], rows, length);
     }
+  }
+
+  // Where a plane is one tile without buffers, the next needs only new addresses. Goes on to the
+  // end of the planes' first dimension, or for `most` planes, and returns how many that was.
+  size_t compute_next_planes(Cursor* cursors, Strip* strips, size_t& position, size_t most) const {
+    const int d = tiling_.row_dimension + 1;
+    const size_t planes = smaller(most, layout_.extents[d] - 1 - position);
+    for (size_t done = 0; done < planes; ++done) {
+      Strip* strip = strips;
+      for (const Operand& operand : layout_) (strip++)->data += operand.strides[d];
+      loops_.variant.rows(strips, tiling_.rows, tiling_.length);
+    }
+    advance(cursors, d, static_cast<ptrdiff_t>(planes));
+    position += planes;
+    return planes;
   }
 
   // Each period is one long row to the loop.
