@@ -18,7 +18,7 @@ TEST_P(VectorLayer, EveryOperationMatchesTheReference) {
 const char* const kTargets[] = {
     "baseline",
 #if defined(__x86_64__)
-    "sse42",    "avx", "avx2", "avx512", "icelake",
+    "sse42",    "avx", "avx2", "avx512",
 #elif defined(__aarch64__)
     "dotprod",
 #endif

@@ -30,6 +30,8 @@ OPERATION(Add, "add", a + b);
 OPERATION(Sub, "sub", a - b);
 OPERATION(Mul, "mul", a* b);
 OPERATION(Div, "div", a / b);
+OPERATION(MulAdd, "mul_add",
+          mul_add(a, opaque(-simd::broadcast<V::kSize>(typename V::Element{1})), b));
 OPERATION(Neg, "neg", -a);
 OPERATION(Abs, "abs", abs(a));
 OPERATION(Min, "min", min(a, b));
@@ -83,7 +85,17 @@ void run(const void* a, const void* b, void* out, size_t n) {
   }
 }
 
-// Copies in pieces of every length up to N, each of which must leave its neighbours alone.
+// Whether any and all are right about a mask that has only this lane, or none if it is N.
+template <class T, size_t N>
+bool sees_one_lane(size_t lane) {
+  simd::Signed<T> bits[N + 1] = {};
+  bits[lane] = -1;
+  const simd::Mask<T, N> mask{simd::reinterpret<T>(simd::load<N>(bits))};
+  return any(mask) == (lane < N) && all(~mask) == (lane == N);
+}
+
+// Copies in pieces of every length up to N, each of which must leave its neighbours alone. A piece
+// is left out, and so found wrong, if anything else is amiss.
 template <class T, size_t N>
 void copy_in_pieces(const void* a, const void*, void* out, size_t n) {
   for (size_t piece = 0; n > 0; ++piece) {
@@ -95,7 +107,8 @@ void copy_in_pieces(const void* a, const void*, void* out, size_t n) {
     simd::store(seen, bytes);
     bool rest_is_zero = true;
     for (size_t i = count * sizeof(T); i < sizeof(seen); ++i) rest_is_zero &= seen[i] == 0;
-    if (rest_is_zero) simd::store_first(static_cast<T*>(out) + n, part, count);
+    if (rest_is_zero && sees_one_lane<T, N>(count))
+      simd::store_first(static_cast<T*>(out) + n, part, count);
   }
 }
 
@@ -121,7 +134,8 @@ struct Visitor {
 
   template <class T>
   void real() const {
-    each<T, Add, Sub, Mul, Div, Neg, Abs, Min, Max, Clamp, Lt, Le, Gt, Ge, Eq, Ne, Joined>();
+    each<T, Add, Sub, Mul, MulAdd, Div, Neg, Abs, Min, Max, Clamp, Lt, Le, Gt, Ge, Eq, Ne,
+         Joined>();
     each<T, Convert<f16>, Convert<bf16>, Convert<float>, Convert<double>, Convert<int8_t>,
          Convert<int16_t>, Convert<int32_t>, Convert<int64_t>, Convert<uint8_t>, Convert<uint16_t>,
          Convert<uint32_t>, Convert<uint64_t>>();

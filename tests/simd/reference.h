@@ -87,9 +87,10 @@ inline double minimum(double a, double b) {
   }
 #define REFERENCE_SHARED_CASES                                                           \
   REFERENCE_CASE("add", a + b), REFERENCE_CASE("sub", a - b), REFERENCE_CASE("neg", -a), \
-      REFERENCE_CASE("lt", a < b ? a : b), REFERENCE_CASE("le", a <= b ? a : b),         \
-      REFERENCE_CASE("gt", a > b ? a : b), REFERENCE_CASE("ge", a >= b ? a : b),         \
-      REFERENCE_CASE("eq", a == b ? -a : b), REFERENCE_CASE("ne", a != b ? -a : b),      \
+      REFERENCE_CASE("mul_add", b - a), REFERENCE_CASE("lt", a < b ? a : b),             \
+      REFERENCE_CASE("le", a <= b ? a : b), REFERENCE_CASE("gt", a > b ? a : b),         \
+      REFERENCE_CASE("ge", a >= b ? a : b), REFERENCE_CASE("eq", a == b ? -a : b),       \
+      REFERENCE_CASE("ne", a != b ? -a : b),                                             \
       REFERENCE_CASE("joined", (a < b && !(a < 3)) || float(b) == 1 ? a : b)
 
 // A double has enough spare bits that these round as if once in any narrower type.

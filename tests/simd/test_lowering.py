@@ -7,6 +7,7 @@ import pytest
 
 from polyisa.expr.lowering_patterns import rewritten
 from polyisa.spec.reader import read_spec
+from support.project import ROOT, run
 
 # Input type, output type, expression, and the operations that remain beside conversions.
 PATTERNS = [
@@ -75,14 +76,29 @@ def conversion(dtype):
     return convert
 
 
-def test_patterns_give_what_their_steps_would(project):
-    project.write("kernels.yaml", spec_text(PATTERNS))
+def built(project):
     project.write_cmake("polyisa_add_library(demo SPEC kernels.yaml SHARED)")
     project.configure()
     project.build()
     library = ctypes.CDLL(str(project.build_dir / "libdemo.so"))
     library.demo_variant.restype = ctypes.c_void_p
+    return library
+
+
+def call(library, kernel, target, a, b, dtype):
+    """None if this CPU cannot run the target."""
+    variant = library.demo_variant(kernel.encode(), target.encode())
+    if not variant:
+        return None
+    out = np.empty(a.size, dtype)
     kernel_type = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3, ctypes.c_size_t)
+    kernel_type(variant)(a.ctypes.data, b.ctypes.data, out.ctypes.data, a.size)
+    return out
+
+
+def test_patterns_give_what_their_steps_would(project):
+    project.write("kernels.yaml", spec_text(PATTERNS))
+    library = built(project)
     names = {name: conversion(dtype) for name, dtype in DTYPES.items()}
     names |= {"clamp": np.clip, "min": np.minimum, "max": np.maximum, "round": np.rint}
     names["select"] = np.where
@@ -93,10 +109,69 @@ def test_patterns_give_what_their_steps_would(project):
             a = a >> random.integers(0, 8 * a.itemsize, a.size).astype(a.dtype) * (b % 2)
         with np.errstate(all="ignore"):
             expected = eval(expression, names | {"a": a, "b": b})
-        for target in (b"baseline", b"sse42", b"avx2", b"avx512", b"dotprod"):
-            variant = library.demo_variant(f"k{i}".encode(), target)
-            assert variant or target != b"baseline"
-            if variant:
-                out = np.empty(a.size, DTYPES[result])
-                kernel_type(variant)(a.ctypes.data, b.ctypes.data, out.ctypes.data, a.size)
+        for target in ("baseline", "sse42", "avx2", "avx512", "dotprod"):
+            out = call(library, f"k{i}", target, a, b, DTYPES[result])
+            if out is not None or target == "baseline":
                 np.testing.assert_array_equal(out, expected, f"{expression} on {target}")
+
+
+def test_popcount_uses_the_instructions_of_a_custom_target(project):
+    project.write(
+        "kernels.yaml",
+        """
+        library: demo
+        targets: [icelake]
+        custom_targets:
+          icelake: {base: avx512, features: [avx512bitalg, avx512vpopcntdq]}
+        kernels:
+          bits: {types: [u8, u16, u32, u64], inputs: [a, b], expr: popcount(a ^ b)}
+        """,
+    )
+    library = built(project)
+    for name in ("u8", "u16", "u32", "u64"):
+        a, b = np.frombuffer(np.random.default_rng(1).bytes(16 * 301), DTYPES[name]).reshape(2, -1)
+        out = call(library, f"bits_{name}", "icelake", a, b, a.dtype)
+        if out is None:
+            pytest.skip("this CPU lacks AVX512-BITALG or VPOPCNTDQ")
+        assert out.tolist() == [x.bit_count() for x in (a ^ b).tolist()]
+
+
+def test_a_polynomial_reads_its_operands_a_vector_at_a_time(project):
+    """Tensor loops hand over a repeated value as one vector, and nothing lies past it."""
+    source = project.write(
+        "main.cc",
+        """
+        #include <polyisa/simd.h>
+
+        namespace simd = polyisa::simd;
+
+        struct OneVector {};
+        template <size_t N>
+        simd::Vec<float, N> fetch(OneVector, size_t at) {
+          static_assert(N <= simd::kLanes<float>);
+          return simd::broadcast<N>(float(at));
+        }
+        template <size_t N>
+        simd::Vec<float, N> fetch_first(OneVector operand, size_t at, size_t) {
+          return fetch<N>(operand, at);
+        }
+
+        struct Copy {
+          static constexpr size_t kLanes = simd::kLanes<float>, kLongLanes = 4 * kLanes;
+          static constexpr bool kIsHeavy = true;
+          template <class V>
+          auto operator()(V v) const { return simd::tuple(v); }
+        };
+
+        int main() {
+          float out[39];
+          simd::map<Copy>(39, simd::tuple(+out), OneVector{});
+          for (size_t i = 0; i < 39; ++i) {
+            if (out[i] != float(i / Copy::kLanes * Copy::kLanes)) return 1;
+          }
+        }
+        """,
+    )
+    program = source.with_suffix("")
+    run("c++", "-std=c++17", f"-I{ROOT / 'runtime'}", source, "-o", program)
+    run(program)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
+from polyisa.cpp.calls import as_kernel_types
 from polyisa.elements import Element
 from polyisa.expr import lowering_cost
 from polyisa.expr.formula import Formula
@@ -12,7 +13,6 @@ from polyisa.expr.lowering_steps import Body, body
 from polyisa.isa.targets import Target
 from polyisa.plan import Function, Plan
 from polyisa.render import render
-
 
 _PARTS = {"div": "divide", "rem": "divide", "popcount": "popcount"}
 _PARTS |= dict.fromkeys(("fma", "exp", "log", "tanh"), "math")
@@ -28,8 +28,7 @@ class Lowered:
 
 
 @cache
-def _lowered(formula: Formula, _signs: str, fuse: bool, f16: tuple[bool, bool]) -> Lowered:
-    converts_f16, native_f16 = f16
+def _lowered(formula: Formula, fuse: bool, converts_f16: bool, native_f16: bool) -> Lowered:
     formula = rewritten(formula, fuse, native_f16)
     return Lowered(
         body(formula),
@@ -42,9 +41,7 @@ def _lowered(formula: Formula, _signs: str, fuse: bool, f16: tuple[bool, bool]) 
 def lowered(formula: Formula, target: Target, fuse: bool) -> Lowered:
     """`fuse` lets products join sums, as a kernel's `tolerance` does."""
     converts_f16 = "f16c" in target.features or target.architecture == "aarch64"
-    # Formulas that differ only in the sign of a zero compare equal, but must not share a result.
-    signs = repr([step.value for step in formula.steps if step.op == "literal"])
-    return _lowered(formula, signs, fuse, (converts_f16, "fp16" in target.features))
+    return _lowered(formula, fuse, converts_f16, "fp16" in target.features)
 
 
 def includes(functions: Iterable[Function]) -> list[str]:
@@ -67,27 +64,11 @@ def functor_name(function: Function) -> str:
     return f"functors::{function.symbol}"
 
 
-def arguments(function: Function) -> list[str]:
-    """The C arguments as the vector layer's types."""
-    spelt = []
-    for parameter in function.signature.parameters:
-        if parameter.type.c == parameter.type.cpp:
-            spelt.append(parameter.name)
-        elif parameter.extent is None:
-            spelt.append(f"polyisa::bit_cast<{parameter.cpp_type}>({parameter.name})")
-        else:
-            spelt.append(f"reinterpret_cast<{parameter.cpp_type}>({parameter.name})")
-    return spelt
-
-
 def definitions(plan: Plan, function: Function, target: Target) -> str:
+    """The functor and the variant of an element-wise function."""
     formula = function.formula
     assert formula is not None
-    if formula.reduces:
-        from polyisa.expr import reduction  # It builds on this module.
-
-        return reduction.definitions(plan, function, target)
-    *arrays, count = arguments(function)
+    *arrays, count = as_kernel_types(function.signature)
     operands = len(formula.inputs) + len(formula.scalars)
     form = lowered(formula, target, function.kernel.tolerance is not None)
     is_sse = target.architecture == "x86_64" and "avx" not in target.features

@@ -1,7 +1,7 @@
 """Rewrites a formula's steps into those that CPUs do best.
 
-Beside the operations of `Step`, the result may hold `saturate`, `average`, `mul_wide`, `mul_high`,
-`mul_add`, `convert_nearest`, `round_to_f16` and `round_to_bf16`, which the vector layer has under like names.
+Beside the operations of `Step`, the result may hold these of the vector layer: `saturate`,
+`average`, `mul_wide`, `mul_high`, `mul_add`, `convert_nearest`, `round_to_f16` and `round_to_bf16`.
 """
 
 from dataclasses import replace
@@ -29,7 +29,7 @@ class _Rewriter:
 
     def __init__(self, fuse: bool, native_f16: bool) -> None:
         self.steps: list[Step] = []
-        self._known: dict[tuple[Step, str], int] = {}
+        self._known: dict[Step, int] = {}
         self._fuse = fuse
         self._native_f16 = native_f16
 
@@ -37,11 +37,10 @@ class _Rewriter:
         """`step` refers to rewritten steps."""
         better = self._in_f32(step) or self._narrowed(step) or self._product(step)
         step = replace(better, name=step.name) if better else step
-        key = (step, repr(step.value))  # The text tells 0.0 from -0.0.
-        if key not in self._known:
-            self._known[key] = len(self.steps)
+        if step not in self._known:
+            self._known[step] = len(self.steps)
             self.steps.append(step)
-        return self._known[key]
+        return self._known[step]
 
     def _in_f32(self, step: Step) -> Step | None:
         """Keeps a chain of 16-bit float arithmetic in f32, and rounds it there."""

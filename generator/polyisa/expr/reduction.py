@@ -1,5 +1,6 @@
 """Turns a reducing kernel into a functor that makes its terms, and a variant that gathers them."""
 
+from polyisa.cpp.calls import as_kernel_types
 from polyisa.expr import lowering
 from polyisa.expr.reduction_patterns import arranged
 from polyisa.isa.targets import Target
@@ -18,7 +19,7 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
         f"simd::tuple({next(results)}, {next(results)})" if term.is_product else next(results)
         for term in reduction.terms
     ]
-    *arguments, count = lowering.arguments(function)
+    *arguments, count = as_kernel_types(function.signature)
     operands = len(formula.inputs) + len(formula.scalars)
     return render(
         "reduction.j2",

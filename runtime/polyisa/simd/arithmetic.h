@@ -35,46 +35,57 @@ template <class T>
 constexpr bool kComputesInHalf = false;
 #endif
 
-}  // namespace detail
-
 // A float has enough spare bits that computing a 16-bit result in it rounds as if once.
-#define POLYISA_FLOAT_CASES(op, neon)                          \
-  if constexpr (kIsSplit<T, N>) {                              \
-    return {a.lo op b.lo, a.hi op b.hi};                       \
-  } else if constexpr (detail::kComputesInHalf<T>) {           \
-    POLYISA_HALF_INSTRUCTION(neon)                             \
-  } else if constexpr (kIsHalf<T>) {                           \
-    return convert<T>(convert<float>(a) op convert<float>(b)); \
-  }
-
+template <char Operator, class T, size_t N>
+POLYISA_INLINE Vec<T, N> on_halves(Vec<T, N> a, Vec<T, N> b) {
 #if POLYISA_SIMD_NEON
-#define POLYISA_HALF_INSTRUCTION(name)                \
-  POLYISA_NEON_2_AS("8h", name, a.raw, a.raw, b.raw); \
-  return a;
-#else
-#define POLYISA_HALF_INSTRUCTION(name)
+  if constexpr (kComputesInHalf<T>) {
+    if constexpr (Operator == '+') POLYISA_NEON_2("fadd", a.raw, a.raw, b.raw);
+    if constexpr (Operator == '-') POLYISA_NEON_2("fsub", a.raw, a.raw, b.raw);
+    if constexpr (Operator == '*') POLYISA_NEON_2("fmul", a.raw, a.raw, b.raw);
+    if constexpr (Operator == '/') POLYISA_NEON_2("fdiv", a.raw, a.raw, b.raw);
+    return a;
+  }
 #endif
+  const Vec<float, N> x = convert<float>(a);
+  const Vec<float, N> y = convert<float>(b);
+  if constexpr (Operator == '+') return convert<T>(x + y);
+  if constexpr (Operator == '-') return convert<T>(x - y);
+  if constexpr (Operator == '*') return convert<T>(x * y);
+  if constexpr (Operator == '/') return convert<T>(x / y);
+}
+
+}  // namespace detail
 
 template <class T, size_t N>
 POLYISA_INLINE Vec<T, N> operator+(Vec<T, N> a, Vec<T, N> b) {
-  POLYISA_FLOAT_CASES(+, "fadd")
-  else {
+  if constexpr (kIsSplit<T, N>) {
+    return {a.lo + b.lo, a.hi + b.hi};
+  } else if constexpr (kIsHalf<T>) {
+    return detail::on_halves<'+'>(a, b);
+  } else {
     return {(decltype(a.raw))(detail::wrapping(a) + detail::wrapping(b))};
   }
 }
 
 template <class T, size_t N>
 POLYISA_INLINE Vec<T, N> operator-(Vec<T, N> a, Vec<T, N> b) {
-  POLYISA_FLOAT_CASES(-, "fsub")
-  else {
+  if constexpr (kIsSplit<T, N>) {
+    return {a.lo - b.lo, a.hi - b.hi};
+  } else if constexpr (kIsHalf<T>) {
+    return detail::on_halves<'-'>(a, b);
+  } else {
     return {(decltype(a.raw))(detail::wrapping(a) - detail::wrapping(b))};
   }
 }
 
 template <class T, size_t N>
 POLYISA_INLINE Vec<T, N> operator*(Vec<T, N> a, Vec<T, N> b) {
-  POLYISA_FLOAT_CASES(*, "fmul")
-  else if constexpr (kIsComplex<T>) {
+  if constexpr (kIsSplit<T, N>) {
+    return {a.lo * b.lo, a.hi * b.hi};
+  } else if constexpr (kIsHalf<T>) {
+    return detail::on_halves<'*'>(a, b);
+  } else if constexpr (kIsComplex<T>) {
     using detail::shuffle, detail::WithinPairs;
     a = opaque(a);  // Or GCC loads each operand twice.
     b = opaque(b);
@@ -84,16 +95,14 @@ POLYISA_INLINE Vec<T, N> operator*(Vec<T, N> a, Vec<T, N> b) {
     // GCC fuses complex products even when it is told not to contract.
     return opaque(Vec<T, N>{a_re * b.raw}) + (opaque(Vec<T, N>{a_im * b_swapped}) ^ T{-0.0f, 0.0f});
 #if POLYISA_SIMD_X86
-  }
-  else if constexpr (sizeof(T) == 1) {
+  } else if constexpr (sizeof(T) == 1) {
     // x86 multiplies nothing narrower than 16 bits, so the even and odd bytes take turns.
     // GCC would load each operand twice if it could see where it came from.
     const auto x = detail::as<uint16_t>(opaque(a).raw);
     const auto y = detail::as<uint16_t>(opaque(b).raw);
     return {detail::as<T>(((x * y) & 0xff) | ((x >> 8) * (y & 0xff00)))};
 #endif
-  }
-  else {
+  } else {
     return {(decltype(a.raw))(detail::wrapping(a) * detail::wrapping(b))};
   }
 }

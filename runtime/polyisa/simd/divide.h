@@ -50,11 +50,13 @@ POLYISA_INLINE Vec<T, N> quotient(Vec<T, N> a, Vec<T, N> b) {
 template <class T, size_t N>
 POLYISA_INLINE Vec<T, N> operator/(Vec<T, N> a, Vec<T, N> b) {
   static_assert(!kIsComplex<T>);
-  POLYISA_FLOAT_CASES(/, "fdiv")
-  else if constexpr (kIsFloat<T>) {
+  if constexpr (kIsSplit<T, N>) {
+    return {a.lo / b.lo, a.hi / b.hi};
+  } else if constexpr (kIsHalf<T>) {
+    return detail::on_halves<'/'>(a, b);
+  } else if constexpr (kIsFloat<T>) {
     return {a.raw / b.raw};
-  }
-  else {
+  } else {
     const Vec<T, N> by_zero = (b == 0).bits;
     return detail::quotient(a, b | by_zero) & ~by_zero;
   }

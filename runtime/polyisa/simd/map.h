@@ -36,6 +36,17 @@ POLYISA_INLINE auto fetch_first(T operand, size_t at, size_t count) {
   }
 }
 
+// In pieces of N, which is all that a caller's own kind of operand has to offer.
+template <size_t Long, size_t N, class T>
+POLYISA_INLINE auto fetch_long(T operand, size_t at) {
+  if constexpr (Long == N) {
+    return fetch<N>(operand, at);
+  } else {
+    return join(fetch_long<Long / 2, N>(operand, at),
+                fetch_long<Long / 2, N>(operand, at + Long / 2));
+  }
+}
+
 template <class Outputs, class Results>
 POLYISA_INLINE void put(Outputs outputs, size_t at, Results results) {
   store(outputs.first + at, results.first);
@@ -124,7 +135,7 @@ inline void map_heavy(size_t n, Outputs outputs, Operands... operands) {
   constexpr size_t N = Functor::kLanes;
   size_t i = 0;
   if constexpr (constexpr size_t L = Functor::kLongLanes; L > N) {
-    for (; n - i >= L; i += L) put(outputs, i, Functor{}(fetch<L>(operands, i)...));
+    for (; n - i >= L; i += L) put(outputs, i, Functor{}(fetch_long<L, N>(operands, i)...));
   }
   for (; n - i >= N; i += N) put(outputs, i, Functor{}(fetch<N>(operands, i)...));
   if (i < n) put_first(outputs, i, Functor{}(fetch_first<N>(operands, i, n - i)...), n - i);
