@@ -83,22 +83,27 @@ int main(void) {
 
 LIBRARIES = """
 find_package(Threads REQUIRED)
-# CMake does not know this library of GCC 16's, and would pass it to a static link.
-list(REMOVE_ITEM CMAKE_C_IMPLICIT_LINK_LIBRARIES gcc_s_asneeded)
 polyisa_add_library(one SPEC one.yaml SHARED TARGETS {targets} AUDIT off SOURCES extra.cc)
 polyisa_add_library(two SPEC two.yaml STATIC TARGETS {targets})
 polyisa_add_library(three SPEC three.yaml STATIC TARGETS {targets} AUDIT off DISPATCH table)
 
 function(add_program name)
   add_executable(${{name}} app.c)
-  target_link_libraries(${{name}} PRIVATE two three Threads::Threads)
   target_link_options(${{name}} PRIVATE ${{ARGN}})
   if(name MATCHES "static")
+    # By file name, so that the C compiler links them, without the C++ runtime.
+    foreach(library two three)
+      add_dependencies(${{name}} ${{library}})
+      target_link_libraries(${{name}} PRIVATE $<TARGET_FILE:${{library}}>)
+      target_include_directories(${{name}} PRIVATE
+        $<TARGET_PROPERTY:${{library}},INTERFACE_INCLUDE_DIRECTORIES>)
+    endforeach()
     target_compile_definitions(${{name}} PRIVATE NO_SHARED)
     set_target_properties(${{name}} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   else()
-    target_link_libraries(${{name}} PRIVATE one)
+    target_link_libraries(${{name}} PRIVATE one two three)
   endif()
+  target_link_libraries(${{name}} PRIVATE Threads::Threads)
 endfunction()
 """
 
