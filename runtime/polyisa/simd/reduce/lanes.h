@@ -1,4 +1,4 @@
-// Masks and rotates the lanes of a row: a Vec of at most 64 bytes, or a tuple of such.
+// Joins, masks and rotates the lanes of a row: a Vec of at most 64 bytes, or a tuple of such.
 
 #ifndef POLYISA_SIMD_REDUCE_LANES_H_
 #define POLYISA_SIMD_REDUCE_LANES_H_
@@ -13,18 +13,47 @@ namespace {
 
 namespace detail {
 
+template <class T>
+constexpr bool kIsTuple = false;
+template <class... T>
+constexpr bool kIsTuple<Tuple<T...>> = true;
+
+template <class Head, class... Tail>
+POLYISA_INLINE Tuple<Head, Tail...> prepend(Head head, Tuple<Tail...> tail) {
+  return {head, tail};
+}
+
+template <class Half>
+POLYISA_INLINE auto joined(Half lo, Half hi) {
+  if constexpr (!kIsTuple<Half>) {
+    return join(lo, hi);
+  } else if constexpr (Half::kCount == 1) {
+    return tuple(joined(lo.first, hi.first));
+  } else {
+    return prepend(joined(lo.first, hi.first), joined(lo.rest, hi.rest));
+  }
+}
+
+// Has the compiler finish computing the rows here. GCC would put that off, and run out of
+// registers.
+template <class... Rows>
+POLYISA_INLINE Tuple<Rows...> settled(Tuple<Rows...> rows) {
+  if constexpr (sizeof...(Rows) > 1) return {opaque(rows.first), settled(rows.rest)};
+  if constexpr (sizeof...(Rows) == 1) return {opaque(rows.first)};
+}
+
 // Keeps the lanes before `edge`, or with Later the others. The rest take those of `neutral`.
 template <bool Later, class T, size_t N>
 POLYISA_INLINE Vec<T, N> keep(Vec<T, N> row, Vec<T, N> neutral, size_t edge) {
   constexpr uint64_t kOn = ~uint64_t{0};
   alignas(64) static constexpr uint64_t kWindow[16] = {kOn, kOn, kOn, kOn, kOn, kOn, kOn, kOn};
-  const auto early = load<N>(reinterpret_cast<const T*>(kWindow + 8) - edge);
+  auto early = load<N>(reinterpret_cast<const T*>(kWindow + 8) - edge);
   return Later ? (row & ~early) | (neutral & early) : (row & early) | (neutral & ~early);
 }
 
 template <bool Later, class... Rows>
 POLYISA_INLINE Tuple<Rows...> keep(Tuple<Rows...> rows, Tuple<Rows...> neutral, size_t edge) {
-  const auto first = keep<Later>(rows.first, neutral.first, edge);
+  auto first = keep<Later>(rows.first, neutral.first, edge);
   if constexpr (sizeof...(Rows) > 1) return {first, keep<Later>(rows.rest, neutral.rest, edge)};
   if constexpr (sizeof...(Rows) == 1) return {first};
 }

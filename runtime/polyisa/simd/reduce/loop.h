@@ -6,6 +6,8 @@
 //
 // A functor is as for map(), but in place of kLanes it names its `Widest` type and its `Reducers`,
 // an Each<...>, and it returns a term for each of those. kIsTiny says that loads alone bound it.
+//
+// Rows are never `const` here, because GCC keeps a const aggregate in memory.
 
 #ifndef POLYISA_SIMD_REDUCE_LOOP_H_
 #define POLYISA_SIMD_REDUCE_LOOP_H_
@@ -24,8 +26,9 @@ namespace detail {
 // Narrower arrays go without, because they widen faster straight from memory.
 template <size_t N, class Operand>
 POLYISA_INLINE auto fetch_once(Operand operand, size_t at) {
-  const auto row = fetch<N>(operand, at);
-  return std::is_pointer_v<Operand> && sizeof(row) == 64 ? opaque(row) : row;
+  auto row = fetch<N>(operand, at);
+  return std::is_pointer_v<Operand> && N >= kLanes<typename decltype(row)::Element> ? opaque(row)
+                                                                                    : row;
 }
 
 template <class Operand>
@@ -44,14 +47,26 @@ struct Reduction {
   static constexpr size_t kFewTiles = 8;
   static_assert(kFewTiles <= kBlockTiles);
 
+  // A register at a time, unless the steps are so slow that interleaving them pays.
+  template <size_t N = kRow>
   static POLYISA_INLINE auto terms(size_t at, Operands... operands) {
-    return Functor{}(fetch_once<kRow>(operands, at)...);
+    if constexpr (kIsSplit<typename Functor::Widest, N> && !Functor::kIsHeavy) {
+      return joined(terms<N / 2>(at, operands...), terms<N / 2>(at + N / 2, operands...));
+    } else if constexpr (Functor::kIsTiny) {
+      return Functor{}(fetch<N>(operands, at)...);
+    } else {
+      return Functor{}(fetch_once<N>(operands, at)...);
+    }
   }
 
   using Terms = decltype(terms(0, Operands{}...));
   using Partials = decltype(Reducers::start(Terms{}));
 
   static POLYISA_INLINE Partials neutral() { return Reducers::neutral(Partials{}); }
+
+  static POLYISA_INLINE Partials add(Partials tile, Terms row) {
+    return settled(Reducers::add(tile, row));
+  }
 
   static POLYISA_INLINE Terms before(size_t edge, Terms row) {
     return keep<false>(row, Reducers::neutral(row), edge);
@@ -68,14 +83,13 @@ struct Reduction {
       if constexpr (Functor::kIsHeavy) {
         Partials tile = neutral();
 #pragma GCC unroll 1
-        for (size_t at = 0; at < kTile; at += kRow)
-          tile = Reducers::add(tile, terms(at, operands...));
+        for (size_t at = 0; at < kTile; at += kRow) tile = add(tile, terms(at, operands...));
         return tile;
       } else {
         Partials tile = Reducers::start(terms(0, operands...));
-        tile = Reducers::add(tile, terms(kRow, operands...));
-        tile = Reducers::add(tile, terms(2 * kRow, operands...));
-        return Reducers::add(tile, terms(3 * kRow, operands...));
+        tile = add(tile, terms(kRow, operands...));
+        tile = add(tile, terms(2 * kRow, operands...));
+        return add(tile, terms(3 * kRow, operands...));
       }
     }
   };
@@ -88,11 +102,11 @@ struct Reduction {
 
     POLYISA_INLINE Partials next(Operands... operands) {
       Partials tile = Reducers::start(from(edge, carried));
-      tile = Reducers::add(tile, terms(0, operands...));
-      tile = Reducers::add(tile, terms(kRow, operands...));
-      tile = Reducers::add(tile, terms(2 * kRow, operands...));
+      tile = add(tile, terms(0, operands...));
+      tile = add(tile, terms(kRow, operands...));
+      tile = add(tile, terms(2 * kRow, operands...));
       carried = terms(3 * kRow, operands...);
-      return Reducers::add(tile, before(edge, carried));
+      return add(tile, before(edge, carried));
     }
   };
 
@@ -114,8 +128,8 @@ struct Reduction {
     const size_t last = n - kRow;
     size_t at = tiles_in(n) * kTile;
 #pragma GCC unroll 1
-    for (; at < last; at += kRow) tile = Reducers::add(tile, terms(at, operands...));
-    return Reducers::merge(block, Reducers::add(tile, from(at - last, terms(last, operands...))));
+    for (; at < last; at += kRow) tile = add(tile, terms(at, operands...));
+    return Reducers::merge(block, add(tile, from(at - last, terms(last, operands...))));
   }
 
   // Adds the whole blocks to the totals, and returns the unfinished one.
@@ -123,7 +137,7 @@ struct Reduction {
   static POLYISA_INLINE Partials gather_blocks(size_t count, Totals& totals, Source tiles,
                                                Operands... operands) {
     for (;; count -= kBlockTiles) {
-      const auto block = gather(count < kBlockTiles ? count : kBlockTiles, tiles, operands...);
+      auto block = gather(count < kBlockTiles ? count : kBlockTiles, tiles, operands...);
       if (count < kBlockTiles) return block;
       Reducers::add_block(totals, block);
     }
@@ -147,7 +161,7 @@ struct Reduction {
       block = Reducers::merge(block, gather_blocks(tiles_in(n), totals, Tiles{}, operands...));
     } else if (Functor::kIsTiny && kRegisterBytes<float> > 16 && head != 0) {
       if constexpr (Functor::kIsTiny) {
-        const ShiftedTiles tiles{kRow - head, rotated(terms(0, operands...), head)};
+        ShiftedTiles tiles{kRow - head, rotated(terms(0, operands...), head)};
         block = gather_blocks(tiles_in(n), totals, tiles, after(operands, head)...);
         block = rotated(block, kRow - head);
       }
@@ -163,14 +177,23 @@ struct Reduction {
     return gather(count, tiles, operands...);
   }
 
+  // Less than a row.
+  static POLYISA_INLINE auto run_short(size_t n, Operands... operands) {
+    Terms row = Functor{}(fetch_first<kRow>(operands, 0, n)...);
+    return Reducers::values_of_block(add(neutral(), before(n, row)));
+  }
+
+  __attribute__((noinline)) static auto call_short(size_t n, Operands... operands) {
+    return run_short(n, operands...);
+  }
+
   static POLYISA_INLINE auto run(size_t n, Operands... operands) {
     if (__builtin_expect(n - kRow < kFewTiles * kTile, true)) {
-      const Partials block = gather_few(tiles_in(n), operands...);
+      Partials block = gather_few(tiles_in(n), operands...);
       return Reducers::values_of_block(add_rest(block, n, operands...));
     }
     if (n >= kRow) return run_long(n, operands...);
-    const Terms row = Functor{}(fetch_first<kRow>(operands, 0, n)...);
-    return Reducers::values_of_block(Reducers::add(neutral(), before(n, row)));
+    return kHasMaskedMemory ? run_short(n, operands...) : call_short(n, operands...);
   }
 };
 

@@ -11,7 +11,7 @@
 #define POLYISA_SIMD_REDUCE_REDUCER_H_
 
 #include <polyisa/simd/convert.h>
-#include <polyisa/simd/tuple.h>
+#include <polyisa/simd/reduce/lanes.h>
 
 POLYISA_BEGIN_TARGET
 namespace polyisa::simd {
@@ -45,14 +45,14 @@ struct Each {
     return least;
   }
 
-#define POLYISA_FOR_EACH(name)                                                           \
-  template <class... Tuples>                                                             \
-  static POLYISA_INLINE auto name(Tuples... tuples) {                                    \
-    if constexpr (kHasRest) {                                                            \
-      return prepend(First::name(tuples.first...), Each<Rest...>::name(tuples.rest...)); \
-    } else {                                                                             \
-      return tuple(First::name(tuples.first...));                                        \
-    }                                                                                    \
+#define POLYISA_FOR_EACH(name)                                                                   \
+  template <class... Tuples>                                                                     \
+  static POLYISA_INLINE auto name(Tuples... tuples) {                                            \
+    if constexpr (kHasRest) {                                                                    \
+      return detail::prepend(First::name(tuples.first...), Each<Rest...>::name(tuples.rest...)); \
+    } else {                                                                                     \
+      return tuple(First::name(tuples.first...));                                                \
+    }                                                                                            \
   }
   POLYISA_FOR_EACH(start)
   POLYISA_FOR_EACH(add)
@@ -70,7 +70,7 @@ struct Each {
 
   static POLYISA_INLINE auto values(const Totals& totals) {
     if constexpr (kHasRest) {
-      return prepend(totals.first.value(), Each<Rest...>::values(totals.rest));
+      return detail::prepend(totals.first.value(), Each<Rest...>::values(totals.rest));
     } else {
       return tuple(totals.first.value());
     }
@@ -82,16 +82,10 @@ struct Each {
     using Result = decltype(std::declval<typename First::Total>().value());
     const auto value = static_cast<Result>(lane<0>(detail::fold<First>(partials.first)));
     if constexpr (kHasRest) {
-      return prepend(value, Each<Rest...>::values_of_block(partials.rest));
+      return detail::prepend(value, Each<Rest...>::values_of_block(partials.rest));
     } else {
       return tuple(value);
     }
-  }
-
- private:
-  template <class Head, class... Tail>
-  static POLYISA_INLINE Tuple<Head, Tail...> prepend(Head head, Tuple<Tail...> tail) {
-    return {head, tail};
   }
 };
 

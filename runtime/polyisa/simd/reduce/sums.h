@@ -118,6 +118,12 @@ struct FusedDot : detail::Summing<FusedDot<T>, T> {
   static POLYISA_INLINE V add(V partial, Tuple<V, V> factors) {
     return mul_add(get<0>(factors), get<1>(factors), partial);
   }
+  // The same sum, from the multipliers: on AMD CPUs, converting f16 keeps the adders busy.
+  template <size_t N>
+  static POLYISA_INLINE Vec<T, N> merge(Vec<T, N> a, Vec<T, N> b) {
+    if constexpr (kHasFma && N * sizeof(T) == 64) return mul_add(a, opaque(broadcast<N>(T{1})), b);
+    return a + b;
+  }
 };
 
 // Sums bf16 values, or their products in f32. Neighbours are added first.
