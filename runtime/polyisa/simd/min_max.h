@@ -24,8 +24,10 @@ POLYISA_INLINE Vec<T, N> first_if_beyond(Vec<T, N> a, Vec<T, N> b) {
   } else if constexpr (std::is_same_v<T, double>) {
     POLYISA_EITHER(Max, POLYISA_X86_2, "maxpd", "minpd", a.raw, a.raw, b.raw);
     return a;
-#if !POLYISA_HAS_SSE4_2
+#if !POLYISA_SIMD_AVX512
   } else if constexpr (sizeof(T) == 8) {
+    a = opaque(a);  // Or GCC loads each operand twice.
+    b = opaque(b);
     return select(Max ? a > b : a < b, a, b);
 #endif
 #endif
