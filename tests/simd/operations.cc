@@ -1,7 +1,5 @@
 // Every operation of the vector layer at every type, compiled once for each target.
 
-#include <polyisa/simd.h>
-
 #include "operation.h"
 
 namespace simd = polyisa::simd;
