@@ -81,7 +81,9 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
     // Memory delivers a few long rows much faster than many short ones.
     if (in_place && n > tile_width && blocking.b_is_in_memory) deepest = 16;
     blocking.depth = even_piece(p.k, deepest, 16);
-    blocking.packs_a = p.a.column != kSize && blocking.b != SourceOfB::kInPlace;
+    // The second cache serves a strided a well, unless its stride crowds it into a few sets.
+    const bool a_is_near = p.k * larger(p.a.column, -p.a.column) <= l2 / 2 && p.a.column % 512 != 0;
+    blocking.packs_a = p.a.column != kSize && !in_place && !(p.a.row == kSize && a_is_near);
   } else {
     blocking.packs_a = p.a.column != 1 || p.k % Step::kDepth != 0 ||
                        kStepBytesOfA<Step> != Step::kDepth ||
@@ -94,7 +96,7 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
           : smaller(even_piece(n, block_bytes / (blocking.depth * kSize), tile_width), n);
 
   // With few terms the time goes to writing c, which is quickest along a few rows at a time.
-  blocking.strip = p.k <= 16 && n > 4 * tile_width ? kStrip / 2 : kStrip;
+  blocking.strip = p.k <= 24 && n > 4 * tile_width ? kStrip / 4 : kStrip;
 
   // With one block of columns, each strip of a is used once and the next takes its place.
   blocking.height = smaller(p.m, kStrip);

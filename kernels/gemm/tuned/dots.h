@@ -1,83 +1,17 @@
-// Products with a vector, or with a few: dot products whose vectors run along the terms.
+// Products with a vector, or with a few, as dot products.
 
 #ifndef POLYOPS_GEMM_TUNED_DOTS_H_
 #define POLYOPS_GEMM_TUNED_DOTS_H_
 
 #include "../parts.h"
-#include "pack_a.h"
+#include "dot_tile.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-constexpr int kDotLines = 4;
-constexpr int kMostDotColumns = kRegisters == 32 ? 5 : 2;
-
-template <class T, size_t N>
-POLYISA_INLINE Vec<T, N> add_pairs(Vec<T, N> a, Vec<T, N> b) {
-  constexpr auto kAll = std::make_index_sequence<N>{};
-  return simd::opaque(interleave<0>(a, b, kAll) + interleave<1>(a, b, kAll));
-}
-
-// The totals of four vectors, each summed in the same order.
-template <class T, size_t N>
-POLYISA_INLINE Vec<T, 4> totals(Vec<T, N> a, Vec<T, N> b, Vec<T, N> c, Vec<T, N> d) {
-  if constexpr (sizeof(T) == 8) {
-    return simd::join(fold_to_16_bytes(add_pairs(a, b)), fold_to_16_bytes(add_pairs(c, d)));
-  } else {
-    return fold_to_16_bytes(add_pairs(add_pairs(a, c), add_pairs(b, d)));
-  }
-}
-
-template <class Step, int kColumns>
-struct DotTile {
-  using Sum = typename Step::Sum;
-  static constexpr Index kWidth = kSpan<Step>, kSize = sizeof(typename Step::B);
-  using OfB = decltype(Step::load_b(nullptr));
-
-  POLYISA_INLINE void step(const char* const* lines, const char* vectors, Index stride, Index at,
-                           Index count, uint8_t flip) {
-    OfB of_b[kColumns];
-#pragma GCC unroll 8
-    for (int v = 0; v < kColumns; ++v) {
-      of_b[v] = load_terms<typename OfB::Element, kWidth>(vectors + v * stride + at, count, 0);
-    }
-#pragma GCC unroll 4
-    for (int r = 0; r < kDotLines; ++r) {
-      auto of_a = load_terms<typename Step::A, kWidth>(lines[r] + at, count, flip);
-      if constexpr (kColumns > 1) of_a = simd::opaque(of_a);  // One load, not one for each use.
-#pragma GCC unroll 8
-      for (int v = 0; v < kColumns; ++v) sums[r][v] = Step::multiply_add(sums[r][v], of_a, of_b[v]);
-    }
-  }
-
-  // Writes kDotLines sums for each of the vectors.
-  static void run(const Input& matrix, Index count, Index k, uint8_t flip, const char* vectors,
-                  Index stride, Sum* results) {
-    const char* lines[kDotLines];
-#pragma GCC unroll 4
-    for (int r = 0; r < kDotLines; ++r) lines[r] = matrix.data + smaller(r, count - 1) * matrix.row;
-    DotTile tile;
-#pragma GCC unroll 32
-    for (int i = 0; i < kDotLines * kColumns; ++i)
-      tile.sums[i / kColumns][i % kColumns] = typename Step::Sums{};
-    const Index whole = k / kWidth * kWidth;
-    for (Index at = 0; at < whole * kSize; at += kWidth * kSize) {
-      tile.step(lines, vectors, stride, at, kWidth, flip);
-    }
-    if (whole < k) tile.step(lines, vectors, stride, whole * kSize, k & (kWidth - 1), flip);
-#pragma GCC unroll 8
-    for (int v = 0; v < kColumns; ++v) {
-      simd::store(results + v * kDotLines,
-                  totals(tile.sums[0][v], tile.sums[1][v], tile.sums[2][v], tile.sums[3][v]));
-    }
-  }
-
-  typename Step::Sums sums[kDotLines][kColumns];
-};
-
-// Many contiguous lines by a few vectors: the rows of a by some columns of b or, transposed, the
-// columns of b by the rows of a.
+// Many contiguous lines by a few vectors: the rows of a by the last columns of b or, transposed,
+// the columns of b by the rows of a.
 template <class Step>
 class Dots {
  public:
@@ -89,9 +23,13 @@ class Dots {
         first_column_(first_column),
         count_(transposed ? p.m : p.n - first_column),
         stride_(packed_stride(p.k * kSize)),
-        packs_(!kIsFloat<Step> || (transposed ? p.a.column : p.b.row) != kSize || count_ > 1) {}
+        packs_(!kIsFloat<Step> || (transposed ? p.a.column : p.b.row) != kSize || count_ > 1),
+        of_lines_(recoding<typename Step::A>(transposed ? p.b_type : p.a_type,
+                                             transposed ? p.b_zero_point : p.a_zero_point)),
+        of_vectors_(recoding<typename Step::B>(transposed ? p.a_type : p.b_type,
+                                               transposed ? p.a_zero_point : p.b_zero_point)) {}
 
-  POLYISA_INLINE Index scratch_bytes() const { return packs_ ? count_ * stride_ : 0; }
+  POLYISA_INLINE Index scratch_bytes() const { return packs_ ? packed_count() * stride_ : 0; }
 
   POLYISA_INLINE bool run() const {
     const Index lines = transposed_ ? p_.n : p_.m;
@@ -102,15 +40,11 @@ class Dots {
 
  private:
   using Sum = typename Step::Sum;
-  static constexpr Index kSize = sizeof(typename Step::B);
+  static constexpr Index kSize = sizeof(typename Step::B), kSumSize = sizeof(Sum);
+  static constexpr Index kMostGroups = 16;
 
-  template <int kColumns = kMostDotColumns, class... Arguments>
-  POLYISA_INLINE static void run_tile(Index columns, const Arguments&... arguments) {
-    if constexpr (kColumns > 1) {
-      if (columns < kColumns) return run_tile<kColumns - 1>(columns, arguments...);
-    }
-    DotTile<Step, kColumns>::run(arguments...);
-  }
+  // A zero point of the vectors needs the sum of each line, which one more vector, of ones, gives.
+  POLYISA_INLINE Index packed_count() const { return count_ + (of_vectors_.zero_point != 0); }
 
   static void run_part(const void* plan, const Part& part) {
     static_cast<const Dots*>(plan)->run_lines(part);
@@ -118,58 +52,66 @@ class Dots {
 
   POLYISA_INLINE void run_lines(const Part& part) const {
     const Item& item = part.item;
-    const bool flipped = transposed_;
-    const Input lines = flipped ? transposed(item.b) : item.a;
-    const Input few = flipped ? item.a : transposed(from(item.b, 0, first_column_));
-    const Output c = flipped ? transposed(item.c) : from(item.c, 0, first_column_);
-    const Type few_type = flipped ? p_.a_type : p_.b_type;
-    const int32_t few_zero_point = flipped ? p_.a_zero_point : p_.b_zero_point;
-    const Recoding of_lines = recoding<typename Step::A>(
-        flipped ? p_.b_type : p_.a_type, flipped ? p_.b_zero_point : p_.a_zero_point);
-    const auto lines_zero = static_cast<uint32_t>(of_lines.zero_point);
-    const auto few_zero =
-        static_cast<uint32_t>(recoding<typename Step::B>(few_type, few_zero_point).zero_point);
-    const Index k = p_.k, count = count_;
-
-    uint32_t few_sums[kMostCount];
+    const Input lines = transposed_ ? transposed(item.b) : item.a;
+    const Input vectors = transposed_ ? item.a : transposed(from(item.b, 0, first_column_));
+    const Output c = transposed_ ? transposed(item.c) : from(item.c, 0, first_column_);
+    const Index count = packed_count();
+    uint32_t centred_sums[kMostCount] = {};
     if (packs_) {
-      pack_lines<typename Step::B, 1>(few, count, k, few_type, few_zero_point, part.scratch,
-                                      stride_, lines_zero ? few_sums : nullptr);
+      pack_lines<typename Step::B, 1>(vectors, count_, p_.k, transposed_ ? p_.a_type : p_.b_type,
+                                      transposed_ ? p_.a_zero_point : p_.b_zero_point, part.scratch,
+                                      stride_, of_lines_.zero_point ? centred_sums : nullptr);
+      if (count > count_)
+        __builtin_memset(part.scratch + count_ * stride_, 1, static_cast<size_t>(p_.k));
     }
-    const char* vectors = packs_ ? part.scratch : few.data;
     const Index width = divide_up(count, divide_up(count, kMostDotColumns));
+    // Lines that are read more than once must still be in the first cache.
+    const Index most_groups = width == count ? kMostGroups : p_.k * kSize <= 1024 ? 4 : 1;
     const bool is_plain = kIsFloat<Step> && stores_plain_sums(p_);
 
     // Lines from each quarter, so that dense ones make four long streams for the prefetcher.
-    const Index apart = divide_up(part.rows.end - part.rows.begin, kDotLines);
-    Index height = kDotLines;
-    for (Index line = part.rows.begin; line < part.rows.begin + apart; ++line) {
-      const Input some{from(lines, line, 0).data, apart * lines.row, kSize};
-      while (line + (height - 1) * apart >= part.rows.end) --height;
-      Sum results[kMostCount * kDotLines];
+    DotGroups groups;
+    groups.apart = divide_up(part.rows.end - part.rows.begin, kDotLines);
+    groups.height = kDotLines;
+    groups.k = p_.k;
+    groups.flip = of_lines_.flip;
+    groups.vector_stride = stride_;
+    Sum sums[kDotLines][kMostGroups][kMostCount + 1];
+    groups.results_apart = is_plain ? groups.apart * c.row : Index{sizeof sums[0]};
+    const Output buffer{reinterpret_cast<char*>(sums), sizeof sums[0][0], kSumSize};
+    for (Index line = part.rows.begin, end = line + groups.apart; line < end;
+         line += groups.count) {
+      while (line + (groups.height - 1) * groups.apart >= part.rows.end) --groups.height;
+      groups.count = smaller(
+          smaller(end, part.rows.end - (groups.height - 1) * groups.apart) - line, most_groups);
+      groups.lines = from(lines, line, 0);
       for (Index v = 0; v < count; v += width) {
-        run_tile(smaller(count - v, width), some, height, k, of_lines.flip, vectors + v * stride_,
-                 stride_, results + v * kDotLines);
+        groups.vectors = packs_ ? part.scratch + v * stride_ : vectors.data;
+        groups.results = is_plain ? from(c, line, v) : from(buffer, 0, v);
+        run_dot_tiles<Step>(groups, smaller(count - v, width));
       }
-      for (Index r = 0; r < height; ++r) {
-        uint32_t line_term = 0;
-        if constexpr (!kIsFloat<Step>) {
-          if (few_zero) line_term = few_zero * centred_sum(from(some, r, 0).data, k, of_lines);
+      for (Index r = 0; !is_plain && r < groups.height; ++r) {
+        for (Index group = 0; group < groups.count; ++group) {
+          finish_line(sums[r][group], centred_sums, line + r * groups.apart + group, c);
         }
-        char* to = from(c, line + r * apart, 0).data;
-        for (Index v = 0; v < count; ++v, to += c.column) {
-          const Sum sum = results[v * kDotLines + r];
-          const Index column = flipped ? line + r * apart : first_column_ + v;
-          if constexpr (!kIsFloat<Step>) {
-            const uint32_t few_term =
-                lines_zero ? lines_zero * (few_sums[v] + static_cast<uint32_t>(k) * few_zero) : 0;
-            store_sum(p_, column, static_cast<uint32_t>(sum) - line_term - few_term, to);
-          } else if (is_plain) {
-            *as_pointer<Sum>(to) = sum;
-          } else {
-            store_sum(p_, column, sum, to);
-          }
-        }
+      }
+    }
+  }
+
+  POLYISA_INLINE void finish_line(const Sum* sums, [[maybe_unused]] const uint32_t* centred_sums,
+                                  Index line, const Output& c) const {
+    for (Index v = 0; v < count_; ++v) {
+      const Index column = transposed_ ? line : first_column_ + v;
+      if constexpr (kIsFloat<Step>) {
+        store_sum(p_, column, sums[v], from(c, line, v).data);
+      } else {
+        // sum((l - zl) * (v - zv)) = sum(l * v) - zl * sum(v - zv) - zv * sum(l)
+        auto sum = static_cast<uint32_t>(sums[v]) -
+                   static_cast<uint32_t>(of_lines_.zero_point) * centred_sums[v];
+        if (of_vectors_.zero_point)
+          sum -=
+              static_cast<uint32_t>(of_vectors_.zero_point) * static_cast<uint32_t>(sums[count_]);
+        store_sum(p_, column, sum, from(c, line, v).data);
       }
     }
   }
@@ -178,6 +120,7 @@ class Dots {
   bool transposed_;
   Index first_column_, count_, stride_;
   bool packs_;
+  Recoding of_lines_, of_vectors_;
 };
 
 }  // namespace

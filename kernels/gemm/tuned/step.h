@@ -36,6 +36,12 @@ POLYISA_INLINE T read(const char* address) {
   return value;
 }
 
+// Keeps an address in one register, where the compiler would rather keep one for each row.
+POLYISA_INLINE void advance(const char*& address, Index bytes) {
+  address += bytes;
+  __asm__("" : "+r"(address));
+}
+
 // Where there are no masks, a whole vector is much quicker than its parts.
 template <size_t N, class T>
 POLYISA_INLINE Vec<T, N> load_some(const T* data, Index count) {
@@ -114,6 +120,14 @@ struct ByteStep {
     __asm__("smull %1.8h, %2.8b, %3.8b\n\tsadalp %0.4s, %1.8h"
             : "+w"(total), "=&w"(products)
             : "w"(a.raw), "w"(b.raw));
+    return {total};
+#elif POLYISA_HAS_AVX2
+    if constexpr (kIsFused) return simd::dot_add(sums, a, b);
+    // As one statement, or the compiler gathers the products first and runs out of registers.
+    Sums::Register total = sums.raw, products;
+    __asm__("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
+            : "+v"(total), "=&v"(products)
+            : "v"(a.raw), "v"(b.raw));
     return {total};
 #else
     return simd::dot_add(sums, a, b);

@@ -44,12 +44,6 @@ struct Tile {
   bool clamp;
 };
 
-// Keeps an address in one register, where the compiler would rather keep one for each row.
-POLYISA_INLINE void advance(const char*& address, Index bytes) {
-  address += bytes;
-  __asm__("" : "+r"(address));
-}
-
 template <class Step, int kGroups, int kVectors>
 struct Accumulators {
   using Sum = typename Step::Sum;
@@ -85,6 +79,7 @@ struct Accumulators {
   POLYISA_INLINE void add_packed(const Tile<Sum>& tile) {
     const char *a = tile.a, *b = tile.b, *ahead = tile.ahead;
     const Index a_row = tile.a_row, b_vector = tile.b_vector, ahead_step = tile.ahead_step;
+    const Index a_step = kIsFloat<Step> ? tile.a_step : kStepBytesOfA<Step>;
     const char* const end = b + tile.steps * kStepBytesOfB<Step>;
     do {
       OfB of_b[kVectors];
@@ -95,7 +90,7 @@ struct Accumulators {
         __builtin_prefetch(ahead, 0, 2);
         advance(ahead, ahead_step);
       }
-      advance(a, kStepBytesOfA<Step>);
+      advance(a, a_step);
       advance(b, kStepBytesOfB<Step>);
     } while (b != end);
   }
