@@ -18,14 +18,6 @@ POLYISA_INLINE Vec<T, N> load(const T* from) {
     typename Vec<T, N>::Register raw;
     __builtin_memcpy(&raw, from, kBytes);
     return {raw};
-#if POLYISA_SIMD_NEON && !defined(__clang__)
-  } else if constexpr (kBytes == 4 || kBytes == 8) {  // GCC would clear a register and insert.
-    Raw<uint8_t, 16> raw;
-    const auto& bytes = *reinterpret_cast<const char(*)[kBytes]>(from);
-    if constexpr (kBytes == 4) __asm__("ldr %s0, %1" : "=w"(raw) : "Q"(bytes));
-    if constexpr (kBytes == 8) __asm__("ldr %d0, %1" : "=w"(raw) : "Q"(bytes));
-    return {detail::as<Lane<T>>(raw)};
-#endif
   } else {
     UnsignedOfSize<kBytes> bits;
     __builtin_memcpy(&bits, from, kBytes);
