@@ -47,7 +47,8 @@ function(_polyisa_options result)
   endif()
   # -march does not override -mcpu, but GCC warns of an -mcpu beside a module's higher -march.
   get_directory_property(inherited COMPILE_OPTIONS)
-  if(POLYISA_ARCHITECTURE STREQUAL "aarch64" AND "${CMAKE_CXX_FLAGS};${inherited}" MATCHES "-mcpu=")
+  if(POLYISA_ARCHITECTURE STREQUAL "aarch64" AND (NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
+     OR "${CMAKE_CXX_FLAGS};${inherited}" MATCHES "-mcpu="))
     list(APPEND group_BASELINE -mcpu=generic)
   endif()
 

@@ -36,10 +36,6 @@ class Feature:
     """What macOS calls it, after `hw.optional.`."""
     aliases: tuple[str, ...] = ()
 
-    @property
-    def macro(self) -> str:
-        return macro_of(self.name)
-
 
 def macro_of(name: str) -> str:
     return "POLYISA_HAS_" + re.sub(r"\W", "_", name).upper()

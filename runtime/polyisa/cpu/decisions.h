@@ -4,25 +4,12 @@
 #define POLYISA_CPU_DECISIONS_H_
 
 #include <polyisa/cpu/detect.h>
+#include <polyisa/cpu/environment.h>
+#include <polyisa/cpu/error_line.h>
 #include <polyisa/cpu/explain.h>
-#include <polyisa/cpu/process.h>
 
 namespace polyisa::cpu {
 namespace {
-
-// Gathers a line, so that it reaches stderr in one piece.
-struct ErrorLine {
-  size_t size;
-  char data[1024];
-};
-
-POLYISA_EARLY inline void put(ErrorLine& line, char c) {
-  line.data[line.size++] = c;
-  if (c == '\n' || line.size == sizeof line.data) {
-    write_error(line.data, line.size);
-    line.size = 0;
-  }
-}
 
 // Threads that come first together each work out the same answers and store them. So none ever
 // waits, which a signal handler or the child of a fork could not survive.

@@ -20,6 +20,11 @@
 #define POLYISA_IFUNC_WORKS 0
 #endif
 
+// A generated source defines this as 0 for `DISPATCH table`.
+#ifndef POLYISA_USES_IFUNC
+#define POLYISA_USES_IFUNC POLYISA_IFUNC_WORKS
+#endif
+
 #ifdef __clang__
 #define POLYISA_UNINSTRUMENTED                                                                    \
   disable_sanitizer_instrumentation, no_builtin,                                                  \

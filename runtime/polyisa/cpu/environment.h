@@ -1,18 +1,12 @@
-// The process's environment and its standard error, as each kind of dispatcher can reach them.
+// Finds environment variables, in the way that each platform's dispatcher can.
 
-#ifndef POLYISA_CPU_PROCESS_H_
-#define POLYISA_CPU_PROCESS_H_
+#ifndef POLYISA_CPU_ENVIRONMENT_H_
+#define POLYISA_CPU_ENVIRONMENT_H_
 
 #include <polyisa/cpu/text.h>
 
-// The generated source says which dispatcher it is part of.
-#ifndef POLYISA_USES_IFUNC
-#define POLYISA_USES_IFUNC POLYISA_IFUNC_WORKS
-#endif
-
 #if POLYISA_USES_IFUNC
 #include <elf.h>
-#include <sys/syscall.h>
 #elif defined(_WIN32)
 #include <string.h>
 #include <windows.h>
@@ -81,30 +75,7 @@ POLYISA_EARLY inline bool is_privileged() {
   return word[0] == AT_SECURE && word[1] != 0;
 }
 
-POLYISA_EARLY inline void write_error(const char* data, size_t size) {
-#ifdef __x86_64__
-  long number = SYS_write;
-  __asm__ volatile("syscall"
-                   : "+a"(number)
-                   : "D"(2), "S"(data), "d"(size)
-                   : "rcx", "r11", "memory");
-#else
-  register long descriptor __asm__("x0") = 2;
-  register const char* bytes __asm__("x1") = data;
-  register size_t count __asm__("x2") = size;
-  register long number __asm__("x8") = SYS_write;
-  __asm__ volatile("svc 0" : "+r"(descriptor) : "r"(bytes), "r"(count), "r"(number) : "memory");
-#endif
-}
-
-#elif defined(_WIN32)
-
-inline void write_error(const char* data, size_t size) {
-  DWORD written = 0;
-  WriteFile(GetStdHandle(STD_ERROR_HANDLE), data, static_cast<DWORD>(size), &written, nullptr);
-}
-
-#else
+#elif !defined(_WIN32)
 
 POLYISA_EARLY inline char** environment_entries() {
 #ifdef __APPLE__
@@ -120,10 +91,6 @@ POLYISA_EARLY inline bool is_privileged() {
 #else
   return issetugid() != 0;
 #endif
-}
-
-POLYISA_EARLY inline void write_error(const char* data, size_t size) {
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, data, size);
 }
 
 #endif
@@ -178,4 +145,4 @@ struct Environment {
 }  // namespace
 }  // namespace polyisa::cpu
 
-#endif  // POLYISA_CPU_PROCESS_H_
+#endif  // POLYISA_CPU_ENVIRONMENT_H_
