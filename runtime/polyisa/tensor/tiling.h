@@ -14,8 +14,8 @@
 namespace polyisa::tensor {
 namespace {
 
-// Streamed tiles are small, so that reading and writing memory overlap.
-constexpr size_t kStreamBytes = 4096;
+// Of all buffers together. Streamed tiles are smaller, so that reading and writing memory overlap.
+constexpr size_t kBufferBytes = 16384, kStreamBytes = 4096;
 
 // Rows of a vector or more are packed only if they are this short, and enough to repay a buffer.
 constexpr size_t kLongestPacked = 256, kManyRows = 96;
@@ -70,12 +70,17 @@ inline bool is_periodic(const Layout& layout, int d) {
   return true;
 }
 
-// Whether each operand is either dense in its first two dimensions or transposed in them.
-inline bool is_dense_or_transposed(const Layout& layout) {
+// Whether whole rows suit the buffers, and each operand is dense or transposed in its planes.
+inline bool can_pack_transposed(const Layout& layout) {
+  size_t row_bytes = 0;
   for (const Operand& operand : layout) {
-    if (!is_dense(layout, operand, 2) && !runs_along(layout, operand, 1)) return false;
+    if (runs_along(layout, operand, 1)) {
+      row_bytes += layout.extents[0] * operand.size;
+    } else if (!is_dense(layout, operand, 2)) {
+      return false;
+    }
   }
-  return true;
+  return layout.extents[0] <= kLongestPacked && row_bytes <= kBufferBytes / 8;
 }
 
 // Such planes are better taken as rows, many to a tile.
@@ -96,8 +101,7 @@ inline void choose_rows(Tiling& tiling, Layout& layout, size_t lanes) {
   while (tiling.packed && can_fold(d, length, Pattern::kMaxShuffled)) length *= extents[d++];
 
   // Where it costs no further copying, packing saves the start and the ragged end of every row.
-  if (transposed && length <= kLongestPacked && is_dense_or_transposed(layout))
-    tiling.packed = true;
+  if (transposed && can_pack_transposed(layout)) tiling.packed = true;
   size_t period = length;
   for (int next = d; period <= kLongestPacked; period *= extents[next++]) {
     if (extents[next] >= kManyRows && is_periodic(layout, next)) {
@@ -159,20 +163,24 @@ inline size_t choose_period(size_t elements, size_t length, size_t lanes) {
 
 // `most` bounds a tile's elements, so that threads have enough tiles to share.
 inline void choose_tiles(Tiling& tiling, const Layout& layout, size_t lanes, size_t most) {
-  constexpr size_t kBufferBytes = 16384, kFewestElements = 256;
-  size_t buffered = 0, fewest_rows = 1;
-  bool periodic = tiling.packed;
+  constexpr size_t kFewestElements = 256;
+  size_t buffered = 0, widest = 0, fewest_rows = 1;
+  bool periodic = tiling.packed, transposes = false;
   for (size_t i = 0; i < layout.count; ++i) {
     const Route& route = tiling.routes[i];
     if (!route.buffered()) continue;
     const size_t size = layout.operands[i].size;
     buffered += size;
+    widest = larger(widest, size);
     periodic &= route.method == Method::kGather && route.pattern.step == 0;
-    // Whole cache lines of each column.
-    if (route.method == Method::kTranspose) fewest_rows = larger(fewest_rows, kLineBytes / size);
+    if (route.method == Method::kTranspose) fewest_rows = larger(fewest_rows, 16 / size);
+    transposes |= route.method == Method::kTranspose;
   }
-  if (buffered > 0 && !periodic)
+  // Whole cache lines of each column.
+  if (transposes) fewest_rows = larger(fewest_rows, kLineBytes / widest);
+  if (buffered > 0 && !periodic) {
     most = larger((tiling.streams ? kStreamBytes : kBufferBytes) / buffered, kFewestElements);
+  }
 
   const size_t length = tiling.length, rows = tiling.rows;
   fewest_rows = smaller(fewest_rows, rows);

@@ -102,6 +102,7 @@ class Walk {
     return digit;
   }
 
+  // That of the first input that is read in place, or else of the first output.
   size_t skew(size_t size) const {
     size_t i = 0;
     while (i < layout_.first_scalar && tiling_.routes[i].buffered()) ++i;
@@ -138,11 +139,11 @@ class Walk {
     for (size_t i = 0; i < layout_.count; ++i) {
       Cursor& cursor = cursors[i];
       strips[i].data = cursor.tile = locate(i, cursor, down, across);
-      if (tiling_.routes[i].prefetched)
-        prefetch_ahead(cursor.tile, rows * length * layout_.operands[i].size);
+      const size_t pitch = length * layout_.operands[i].size;
+      if (tiling_.routes[i].prefetched) prefetch_ahead(cursor.tile, rows * pitch);
       if (cursor.buffer == nullptr) continue;
       strips[i].data = cursor.buffer;
-      strips[i].row_stride = static_cast<ptrdiff_t>(length * layout_.operands[i].size);
+      strips[i].row_stride = static_cast<ptrdiff_t>(pitch);
       if (i < layout_.first_output) {
         fill(i, cursor, strips[i], period != 0 ? smaller(rows, period) : rows, length);
       } else {

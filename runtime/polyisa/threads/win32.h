@@ -78,8 +78,10 @@ inline int usable_cpus() {
   DWORD_PTR process = 0, machine = 0;
   GetProcessAffinityMask(GetCurrentProcess(), &process, &machine);
   // A mask describes one group of processors, and is 0 for a process that spans several.
-  return process != 0 ? __builtin_popcountll(process)
-                      : static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));
+  if (process == 0) return static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));
+  int cpus = 0;
+  for (; process != 0; process &= process - 1) ++cpus;  // The built-in would need libgcc's DLL.
+  return cpus;
 }
 
 class ThreadSlot {
