@@ -6,6 +6,7 @@
 #include "../parts.h"
 #include "blocking.h"
 #include "panel.h"
+#include "weights.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -16,16 +17,6 @@ struct Streams {
   const char* data;
   Index stride;
   const int32_t* column_sums;  // For integers.
-};
-
-// A whole b as the cache keeps it: the streams, then the sums of the columns.
-template <class Step>
-struct WeightsLayout {
-  POLYISA_INLINE explicit WeightsLayout(const Product& p)
-      : stream(stream_bytes<Step>(p.k)),
-        sums(divide_up(p.n, Step::kColumns) * stream),
-        bytes(sums + (kIsFloat<Step> ? 0 : round_up(4 * p.n, kLine))) {}
-  Index stream, sums, bytes;
 };
 
 template <class Step>
@@ -128,8 +119,9 @@ class Blocked {
         tile.start = starts ? starts + column : nullptr;
         tile.ahead = a.data;
         tile.ahead_step = tile.ahead_vector = 0;
-        if (blocking_.b_is_beyond_l2 &&
-            (column + columns < width ? row == block.rows.begin : row + rows == block.rows.end)) {
+        const bool next_is_new =
+            column + columns < width ? row == block.rows.begin : row + rows == block.rows.end;
+        if (blocking_.b_is_beyond_l2 && next_is_new) {
           prefetch_after(part, block, first + columns, tile);
         }
         run_panel<Step>(p_, tile, {from(part.item.c, row, first), rows, columns, first, a.terms});

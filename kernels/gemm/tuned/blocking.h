@@ -4,7 +4,7 @@
 #define POLYOPS_GEMM_TUNED_BLOCKING_H_
 
 #include "pack_b.h"
-#include "tile.h"
+#include "tile_kernels.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -13,6 +13,9 @@ namespace {
 // Rows of a are packed in strips of at most this many, a multiple of every tile's height. The last
 // strip also takes a remainder of less than a tile.
 constexpr Index kStrip = 48;
+
+// Enough terms that reading and writing c costs little beside summing them.
+constexpr Index kDeepestBytes = 2048;
 
 enum class SourceOfB { kInPlace, kPacked, kCached };
 
@@ -41,10 +44,11 @@ POLYISA_INLINE Index widest_tile(Index m, Index n) {
   const Index vectors = divide_up(n, Step::kColumns);
   if (m <= rows_that_fit<Step>(kMostVectors) && vectors >= kMostVectors) return kMostVectors;
   if (m <= rows_that_fit<Step>(4)) return smaller(vectors, 4);
-  // Or in two passes, where the usual tile would be half empty.
-  const Index passes = m <= rows_that_fit<Step>(kUsual) ? 1 : 2;
-  return smaller(
-      vectors, m <= passes * rows_that_fit<Step>(3) && (kUsual < 3 || m <= kMostRows) ? 3 : kUsual);
+  const bool fits_three = m <= rows_that_fit<Step>(3);
+  // Where the usual tile would make two passes, each half empty.
+  const bool fills_two =
+      m > rows_that_fit<Step>(kUsual) && m <= smaller(2 * rows_that_fit<Step>(3), kMostRows);
+  return smaller(vectors, fits_three || fills_two ? 3 : kUsual);
 }
 
 // The width of the next tile, which avoids leaving a lone vector for the last.
@@ -76,7 +80,7 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   if constexpr (kIsFloat<Step>) {
     const bool in_place = !cached && p.b.column == kSize && one_pass;
     if (in_place) blocking.b = SourceOfB::kInPlace;
-    Index deepest = 2048 / kSize;
+    Index deepest = kDeepestBytes / kSize;
     if (cached && one_pass) deepest = p.k;
     // Memory delivers a few long rows much faster than many short ones.
     if (in_place && n > tile_width && blocking.b_is_in_memory) deepest = 16;

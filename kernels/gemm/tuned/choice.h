@@ -1,9 +1,8 @@
-// The tuned product: shares the columns of c between tiles and dot products, by their costs.
+// The tuned product: chooses among the paths, by their costs.
 
 #ifndef POLYOPS_GEMM_TUNED_CHOICE_H_
 #define POLYOPS_GEMM_TUNED_CHOICE_H_
 
-#include "../cache.h"
 #include "axpys.h"
 #include "blocked.h"
 #include "direct.h"
@@ -52,35 +51,6 @@ POLYISA_INLINE Index columns_for_dots(const Product& p) {
   const Index packing = is_packed ? 0 : Cost::vector(p.k) * 4;
   const Index by_dots = Cost::dots(spare, p.k) * round_up(p.m, kDotLines) + packing;
   return by_dots + (spare < p.n ? Cost::kSettingUp : 0) < by_tiles ? spare : 0;
-}
-
-template <class Step>
-[[gnu::noinline]] void pack_weights(const Product& p, char* weights) {
-  const WeightsLayout<Step> layout(p);
-  // Matrices of b come in the order of their first use.
-  for (Index index = 0, next = 0; index < count_of(p); ++index) {
-    const Item item = item_of(p, index);
-    if (item.b_index != next) continue;
-    char* matrix = weights + next++ * layout.bytes;
-    pack_b<Step>(item.b, p.k, p.n, p.b_type, matrix, layout.stream);
-    if constexpr (!kIsFloat<Step>) {
-      sum_columns<Step>(matrix, layout.stream, p.k, p.n, as_pointer<int32_t>(matrix + layout.sums));
-    }
-  }
-}
-
-// Null if b is not to be kept, or cannot be.
-template <class Step>
-POLYISA_INLINE const char* packed_weights(const Product& p) {
-  if (!p.keyed_b) return nullptr;
-  size_t bytes = 0;
-  if (__builtin_mul_overflow(WeightsLayout<Step>(p).bytes, p.batch ? p.batch->b_count : 1,
-                             &bytes)) {
-    return nullptr;
-  }
-  const CachedWeights weights = cached_weights(p, bytes);
-  if (weights.data && weights.is_new) pack_weights<Step>(p, weights.data);
-  return weights.data;
 }
 
 template <class Step>

@@ -62,7 +62,7 @@ POLYISA_INLINE Vec<T, 16 / sizeof(T)> fold_to_16_bytes(Vec<T, N> values) {
 
 // The bytes from one packed line, or group of them, to the next. An odd number of cache lines keeps
 // them from crowding into a few sets.
-constexpr Index packed_stride(Index bytes) { return round_up(bytes, 64) | 64; }
+constexpr Index packed_stride(Index bytes) { return round_up(bytes, kLine) | kLine; }
 
 // Packs contiguous lines as type To, padded with zeros. With a height of 2, pairs of lines take
 // turns, eight terms at a time.

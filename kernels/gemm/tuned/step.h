@@ -24,6 +24,8 @@ constexpr int kRegisters = 32;
 constexpr int kRegisters = 16;
 #endif
 
+constexpr Index kLine = 64;  // Of a cache, in bytes.
+
 template <class T, class Byte>
 POLYISA_INLINE auto as_pointer(Byte* address) {
   return reinterpret_cast<std::conditional_t<std::is_const_v<Byte>, const T, T>*>(address);

@@ -1,0 +1,105 @@
+// The register tile as a function, in each shape that fits the registers.
+
+#ifndef POLYOPS_GEMM_TUNED_TILE_KERNELS_H_
+#define POLYOPS_GEMM_TUNED_TILE_KERNELS_H_
+
+#include <utility>
+
+#include "tile.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+// Without masks, it reads and writes c in whole vectors.
+template <class Step, int kGroups, int kVectors>
+void run_tiles(Tile<typename Step::Sum>& tile, Index count) {
+  do {
+    Accumulators<Step, kGroups, kVectors> sums;
+    sums.start(tile.start, tile.last_columns);
+    if constexpr (kIsFloat<Step>) {
+      if (tile.in_place) {
+        sums.add_in_place(tile);
+      } else {
+        sums.add_packed(tile);
+      }
+      if (tile.alpha != 1) sums.scale(tile.alpha);
+      if (tile.beta != 0) sums.add_scaled(tile.beta, tile.c, tile.c_row, tile.last_columns);
+      if (tile.clamp) sums.clamp(tile.low, tile.high);
+    } else {
+      sums.add_packed(tile);
+    }
+    sums.store(tile.c, tile.c_row, tile.last_columns);
+    tile.a += kGroups * tile.a_row;
+    tile.c += kGroups * Step::kHeight * tile.c_row;
+    tile.ahead += tile.ahead_vector;
+    __asm__("" ::: "memory");  // Or the compiler would unswitch this loop into many copies.
+  } while (--count != 0);
+}
+
+// The kernel of each shape that fits the registers. Widths go 1, 2, 3, 4 and kMostVectors.
+template <class Step>
+struct TileKernels {
+  using Kernel = void (*)(Tile<typename Step::Sum>&, Index count);
+
+  POLYISA_INLINE static Kernel of(Index rows, Index vectors) {
+    return kTable.kernels[smaller(vectors - 1, 4) * kMostRows + rows - 1];
+  }
+
+  // Covers rows with tiles of the greatest height. The last two share what is left, since a very
+  // low one would be slow.
+  POLYISA_INLINE static void cover(Tile<typename Step::Sum>& tile, Index rows, Index vectors) {
+    const Index height = height_of(vectors);
+    if (rows > height) {
+      Index count = static_cast<uint32_t>(rows) / static_cast<uint32_t>(height);
+      Index rest = rows - count * height;
+      if (rest != 0 && 2 * rest <= height) {
+        --count;
+        rest += height;
+      }
+      if (count > 0) of(height, vectors)(tile, count);
+      rows = rest;
+      if (rest > height) {
+        rows = rest - round_up(rest / 2, Step::kHeight);
+        of(rest - rows, vectors)(tile, 1);
+      }
+    }
+    if (rows > 0) of(rows, vectors)(tile, 1);
+  }
+
+  POLYISA_INLINE static Index height_of(Index vectors) {
+    static constexpr Index kHeights[] = {rows_that_fit<Step>(1), rows_that_fit<Step>(2),
+                                         rows_that_fit<Step>(3), rows_that_fit<Step>(4),
+                                         rows_that_fit<Step>(kMostVectors)};
+    return kHeights[smaller(vectors - 1, 4)];
+  }
+
+ private:
+  struct Table {
+    Kernel kernels[5 * kMostRows];
+  };
+
+  template <size_t kIndex>
+  static constexpr Kernel kernel() {
+    constexpr int kVectors = kIndex / kMostRows < 4 ? kIndex / kMostRows + 1 : kMostVectors;
+    constexpr Index kRows = kIndex % kMostRows + 1;
+    if constexpr (kRows <= rows_that_fit<Step>(kVectors)) {
+      return run_tiles<Step, divide_up(kRows, Step::kHeight), kVectors>;
+    } else {
+      return nullptr;
+    }
+  }
+
+  template <size_t... kIndices>
+  static constexpr Table table(std::index_sequence<kIndices...>) {
+    return {{kernel<kIndices>()...}};
+  }
+
+  static constexpr Table kTable = table(std::make_index_sequence<5 * kMostRows>{});
+};
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_TILE_KERNELS_H_
