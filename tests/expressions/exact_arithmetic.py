@@ -206,4 +206,4 @@ def is_float_sum(type_, terms, total):
         return True
     if special:
         return total == special
-    return abs(total - math.fsum(terms)) <= 1e-6 * 2.0 ** (24 - FLOATS[type_][0]) * magnitude
+    return abs(total - math.fsum(terms)) <= (5e-15 if type_ == "f64" else 1e-6) * magnitude

@@ -13,6 +13,7 @@ _INTEGER = _REAL | dict.fromkeys(("%", "&", "|", "^", "<<", ">>", "add_sat", "su
 _INTEGER |= {"~": 1, "popcount": 1}
 # The generator turns these shapes into single instructions, and must not mistake near ones.
 _IDIOMS = ("narrow", "average", "high_product")
+_SUMMED_IDIOMS = ("widened", "distance", "squared_distance", "count", "bits")
 _OUTPUTS_PER_KERNEL = 12
 
 
@@ -148,6 +149,27 @@ class _Builder:
         total = Node("+", wide, tuple(_convert(wide, self.argument(type_, x)) for x in "ab"))
         return _convert(type_, _with_literal(">>", _with_literal("+", total, 1 - slip), 1))
 
+    def summed_idiom(self, name, type_):
+        """The sum's type may be too narrow or unsigned, so that the terms wrap."""
+        wider = [t for t in INTEGERS if bits(t) > bits(type_)] or [type_]
+        wide = self.random.choice([*wider, "i32", "i32"])
+        a, b = (self.argument(type_, letter) for letter in "ab")
+        if name == "count":
+            condition = Node(self.random.choice(list(COMPARISONS)), "condition", (a, b))
+            values = self.random.choice([(1, 0), (1, 0), (0, 1), (100, 3)])
+            choices = (
+                Node("convert", wide, (Node("literal", wide, (), value),)) for value in values
+            )
+            return Node("select", wide, (condition, *choices))
+        if name == "bits":
+            return _convert(wide, Node("popcount", type_, (Node("^", type_, (a, b)),)))
+        difference = Node("-", wide, (_convert(wide, a), _convert(wide, b)))
+        return {
+            "widened": _convert(wide, a),
+            "distance": Node("abs", wide, (difference,)),
+            "squared_distance": Node("*", wide, (difference, difference)),
+        }[name]
+
 
 def _deck(type_):
     if type_ in PARTS:
@@ -167,6 +189,15 @@ def _reductions(generator, type_):
     yield builder.kernel
 
 
+def _integer_sums(generator, type_):
+    idioms = generator.sample(_SUMMED_IDIOMS, 5) if bits(type_) <= 16 else ["bits"]
+    for start in range(0, len(idioms), 2):
+        builder = _Builder(generator)
+        for idiom in idioms[start : start + 2]:
+            builder.add(builder.summed_idiom(idiom, type_), "sum")
+        yield builder.kernel
+
+
 def random_kernels(seed):
     """Maps names to kernels."""
     generator = random.Random(seed)
@@ -181,4 +212,5 @@ def random_kernels(seed):
                 builder.add(builder.apply(op, type_))
             kernels.append(builder.kernel)
         kernels += _reductions(generator, type_)
+        kernels += _integer_sums(generator, type_) if type_ in INTEGERS else []
     return {f"k{index}": kernel for index, kernel in enumerate(kernels)}

@@ -30,8 +30,8 @@ class SumBounds {
     // Whether a partial sum overflows depends on the order.
     if (magnitude_ > largest_float(type) / 2) return Range::unknown();
     if (not_finite_ != 0) return Range::exactly(real_number(not_finite_));
-    // For f32 this is the promised 1e-6 of the sum of the magnitudes.
-    const double error = std::ldexp(1e-6, 24 - precision_of(type)) * magnitude_;
+    // The bounds that docs/numerics.md states.
+    const double error = (type == Type::kF64 ? 5e-15 : 1e-6) * magnitude_;
     return {Range::kBounded, real_number(low_.total() - error), real_number(high_.total() + error)};
   }
 
