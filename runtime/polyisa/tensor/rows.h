@@ -95,8 +95,12 @@ class Rows<Functor, List<At<In, I>...>, List<Scalars...>, List<Outputs...>> {
 
   template <unsigned kSplats>
   POLYISA_INLINE static void loop(const Strip* first, size_t rows, size_t length) {
-    Strip strips[kCount];  // A copy, which no store can change.
-    for (size_t i = 0; i < kCount; ++i) strips[i] = first[i];
+    // A copy that no store can change. Wider loads than the caller's stores would wait for them.
+    Strip strips[kCount];
+    for (size_t i = 0; i < kCount; ++i) {
+      strips[i] = {first[i].data, first[i].row_stride, first[i].splat};
+      __asm__("" : "+r"(strips[i].data));
+    }
     // Aligned by hand, since MinGW cannot align the stack.
     char memory[(sizeof...(In) + 1) * kSpareBytes];
     [[maybe_unused]] char* spare = memory + -reinterpret_cast<uintptr_t>(memory) % 64;
