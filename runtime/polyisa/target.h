@@ -19,9 +19,13 @@
 #define POLYISA_BEGIN_TARGET
 #define POLYISA_END_TARGET
 #elif defined(__clang__)
+// Clang would warn of a region that holds no function.
 #define POLYISA_BEGIN_TARGET                                                             \
+  POLYISA_PRAGMA(clang diagnostic push)                                                  \
+  POLYISA_PRAGMA(clang diagnostic ignored "-Wpragma-clang-attribute")                    \
   POLYISA_PRAGMA(clang attribute push(__attribute__((target(POLYISA_TARGET_ATTRIBUTE))), \
-                                      apply_to = function))
+                                      apply_to = function))                              \
+  POLYISA_PRAGMA(clang diagnostic pop)
 #define POLYISA_END_TARGET POLYISA_PRAGMA(clang attribute pop)
 #else
 #define POLYISA_BEGIN_TARGET \

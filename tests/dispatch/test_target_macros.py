@@ -3,7 +3,7 @@
 import pytest
 
 from support.dispatch import WARNINGS, host_features, on_x86_linux
-from support.project import need
+from support.project import ROOT, need, run
 
 SPEC = """
 library: demo
@@ -62,3 +62,20 @@ def test_each_target_sees_its_own_features(project, compiler):
     expected = {"baseline": "160000 -3", "sse42": "161000 -3", "avx2": "321010 -3", "": "161100 5"}
     for cap, output in expected.items():
         assert project.run("app", env={"DEMO_MAX_TARGET": cap}).output.strip() == output
+
+
+@on_x86_linux
+@pytest.mark.parametrize("compiler", ["g++", *OTHERS])
+def test_a_region_may_be_empty(project, compiler):
+    need(compiler)
+    source = project.write(
+        "empty.cc",
+        """
+        #define POLYISA_TARGET_ATTRIBUTE "avx2"
+        #include <polyisa/target.h>
+        POLYISA_BEGIN_TARGET
+        POLYISA_END_TARGET
+        """,
+    )
+    result = run(compiler, *WARNINGS.split(), "-fsyntax-only", "-I", ROOT / "runtime", source)
+    assert not result.output
