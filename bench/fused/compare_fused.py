@@ -1,4 +1,4 @@
-"""Expressions in one pass, called through ctypes, against NumPy with every buffer made beforehand."""
+"""Expressions in one pass, through ctypes, against NumPy with every buffer made beforehand."""
 
 import ctypes
 from collections.abc import Callable

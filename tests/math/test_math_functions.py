@@ -165,11 +165,15 @@ def test_every_f32(host, function):
     x, first, again = (np.arange(chunk, dtype=np.uint32) for _ in range(3))
     for _ in range(2**32 // chunk):
         baseline(x.ctypes.data, first.ctypes.data, chunk)
+        is_nan = np.isnan(F32.decode(first))
         for variant in others:
             variant(x.ctypes.data, again.ctypes.data, chunk)
-            if not np.array_equal(first, again):
-                assert canonical(F32.decode(first)) == canonical(F32.decode(again)), hex(x[0])
-        worst = max(worst, F32.ulp_errors(first, exactly(function, F32, x)).max())
-        assert worst < 2, hex(x[0])
+            assert ((first == again) | is_nan & np.isnan(F32.decode(again))).all(), hex(x[0])
+        exact = exactly(function, F32, x)
+        # Most results are the nearest float, which is quicker to see than their error.
+        off = np.flatnonzero((first != F32.encode(exact)) & ~(is_nan & np.isnan(exact)))
+        if len(off):
+            worst = max(worst, F32.ulp_errors(first[off], exact[off]).max())
+            assert worst < 2, hex(x[0])
         x += chunk
     print(f"worst error: {worst:.3f} ULP")
