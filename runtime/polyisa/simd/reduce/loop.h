@@ -22,6 +22,12 @@ namespace {
 
 namespace detail {
 
+#if POLYISA_SIMD_X86 || POLYISA_SIMD_NEON
+constexpr bool kHasVectorRegisters = true;
+#else
+constexpr bool kHasVectorRegisters = false;
+#endif
+
 // Without the barrier, GCC loads a value again for each use, which is slow across cache lines.
 // Narrower arrays go without, because they widen faster straight from memory.
 template <size_t N, class Operand>
@@ -46,6 +52,9 @@ struct Reduction {
   static constexpr size_t kBlockTiles = Reducers::block_tiles();
   static constexpr size_t kFewTiles = 8;
   static_assert(kFewTiles <= kBlockTiles);
+
+  // Without vector registers, a row is dozens of steps already, and each copy is slow to compile.
+  static constexpr bool kIsCompact = Functor::kIsHeavy || !kHasVectorRegisters;
 
   // A register at a time, unless the steps are so slow that interleaving them pays.
   template <size_t N = kRow>
@@ -80,7 +89,7 @@ struct Reduction {
 
   struct Tiles {
     POLYISA_INLINE Partials next(Operands... operands) const {
-      if constexpr (Functor::kIsHeavy) {
+      if constexpr (kIsCompact) {
         Partials tile = neutral();
 #pragma GCC unroll 1
         for (size_t at = 0; at < kTile; at += kRow) tile = add(tile, terms(at, operands...));
@@ -154,7 +163,7 @@ struct Reduction {
     Totals totals{};
     Partials block = neutral();
     const size_t head = unaligned_head(operands...);
-    if constexpr (Reducers::kAnyOrder && !Functor::kIsHeavy) {
+    if constexpr (Reducers::kAnyOrder && !kIsCompact) {
       block = Reducers::start(before(head, terms(0, operands...)));
       ((operands = after(operands, head)), ...);
       n -= head;
@@ -188,9 +197,11 @@ struct Reduction {
   }
 
   static POLYISA_INLINE auto run(size_t n, Operands... operands) {
-    if (__builtin_expect(n - kRow < kFewTiles * kTile, true)) {
-      Partials block = gather_few(tiles_in(n), operands...);
-      return Reducers::values_of_block(add_rest(block, n, operands...));
+    if constexpr (!kIsCompact) {
+      if (__builtin_expect(n - kRow < kFewTiles * kTile, true)) {
+        Partials block = gather_few(tiles_in(n), operands...);
+        return Reducers::values_of_block(add_rest(block, n, operands...));
+      }
     }
     if (n >= kRow) return run_long(n, operands...);
     return kHasMaskedMemory ? run_short(n, operands...) : call_short(n, operands...);
