@@ -40,7 +40,7 @@ MODULE_FAULTS = {
 }
 NOT_VERIFIED = {
     "bare": "'x' is a pointer with no extent",
-    "impossible": "no arguments were found that meet `x > 3 && x < 2`",
+    "impossible": "no arguments were found that meet `x % 4 == 7`",
     "through_a_struct": "'span' holds a pointer that no `prepare` sets",
 }
 

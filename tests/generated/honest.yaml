@@ -168,7 +168,7 @@ kernels:
     args: [int x]
     body: return;
     test:
-      requires: [x > 3 && x < 2]
+      requires: [x % 4 == 7]
 
   through_a_struct:
     args: ["const honest_span span[1]"]
