@@ -11,6 +11,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -57,6 +58,16 @@ def flags_alone(file: Path, compiled: dict[Path, list[str]]) -> list[str]:
     return [*language, f"-I{ROOT / 'runtime'}", *folders, *system]
 
 
+def own_headers(file: Path, scratch: str) -> list[str]:
+    """A project that the build leaves out has its header generated here."""
+    spec = file.with_name("kernels.yaml")
+    if not spec.exists():
+        return []
+    launcher = ROOT / "generator/polyisa/launch.py"
+    subprocess.run([sys.executable, launcher, "generate", spec, "-o", scratch], check=True)
+    return [f"-I{scratch}/include"]
+
+
 def polyops_units(build: Path, compiled: dict[Path, list[str]]) -> list[Path]:
     """Between them, these instantiate the runtime and take most of its #if branches."""
     generated = [unit for unit in compiled if unit.parent == build / "kernels/polyops.polyisa"]
@@ -93,7 +104,10 @@ def main(build: Path, files: list[Path]) -> int:
         units.update(polyops_units(build, compiled))
 
     def check(file: Path) -> Verdict:
-        return tidy(file, compiled.get(file) or flags_alone(file, compiled))
+        if file in compiled:
+            return tidy(file, compiled[file])
+        with tempfile.TemporaryDirectory() as scratch:
+            return tidy(file, own_headers(file, scratch) + flags_alone(file, compiled))
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         verdicts = list(pool.map(check, sorted(units)))
