@@ -33,6 +33,13 @@ macro(polyisa_add_library)
   unset(_polyisa_needs_c)
 endmacro()
 
+# CMake would silently leave out a C file in a project that has not enabled C.
+function(_polyisa_note_languages)
+  if(ARGN MATCHES "\\.c(;|$)")
+    set_property(DIRECTORY PROPERTY POLYISA_NEEDS_C TRUE)
+  endif()
+endfunction()
+
 function(_polyisa_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg
     "STATIC;SHARED;TESTS;BENCHMARKS" "SPEC;DISPATCH;AUDIT" "TARGETS;SOURCES")
@@ -53,6 +60,7 @@ function(_polyisa_add_library name)
     set(type SHARED)
   endif()
   add_library(${name} ${type} ${POLYISA_VARIANTS_SOURCES} ${POLYISA_SUPPORT_SOURCES} ${arg_SOURCES})
+  _polyisa_note_languages(${arg_SOURCES})
   string(TOUPPER "${POLYISA_LIBRARY}" prefix)
   set_target_properties(${name} PROPERTIES
     DEFINE_SYMBOL ${prefix}_BUILDING_DLL

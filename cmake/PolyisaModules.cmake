@@ -27,9 +27,7 @@ endfunction()
 # The generated modules.cmake calls this for each module and target.
 function(_polyisa_add_module_copy name copy)
   cmake_parse_arguments(PARSE_ARGV 2 copy "RELAXED" "DECLARATIONS" "FLAGS;SOURCES")
-  if(copy_SOURCES MATCHES "\\.c(;|$)")
-    set_property(DIRECTORY PROPERTY POLYISA_NEEDS_C TRUE)
-  endif()
+  _polyisa_note_languages(${copy_SOURCES})
 
   # Two libraries may be built from one spec, so the spec's prefix does not make a unique name.
   string(REGEX REPLACE "^${POLYISA_LIBRARY}_" "" objects ${copy})
@@ -71,7 +69,8 @@ function(_polyisa_compile_like objects library)
     INTERPROCEDURAL_OPTIMIZATION OFF
     DISABLE_PRECOMPILE_HEADERS ON
     UNITY_BUILD OFF)
-  cmake_language(EVAL CODE "cmake_language(DEFER CALL _polyisa_copy_late_settings ${ARGV0} ${ARGV1})")
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
+    CALL _polyisa_copy_late_settings ${objects} ${library})")
 
   # GCC 12 does not vectorise at -O2. The library's own options come later, and so win.
   target_compile_options(${objects} BEFORE PRIVATE "$<$<NOT:$<CONFIG:Debug,MinSizeRel>>:-O3>")
@@ -95,7 +94,7 @@ function(_polyisa_compile_like objects library)
   target_compile_options(${objects} PRIVATE "-include${copy_DECLARATIONS}")
 endfunction()
 
-# These properties take no generator expressions, so they are read when the directory ends.
+# These properties take no generator expressions, so they are read when the project ends.
 function(_polyisa_copy_late_settings objects library)
   foreach(property C_STANDARD C_EXTENSIONS CXX_STANDARD CXX_EXTENSIONS COMPILE_FLAGS FOLDER)
     get_property(value TARGET ${library} PROPERTY ${property})

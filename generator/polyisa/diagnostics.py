@@ -35,15 +35,21 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "...")
 
 
-def suggestion(name: str, valid: Iterable[str]) -> str:
-    """The end of a message about an unknown name."""
+def _nearest(name: str, valid: Iterable[str]) -> list[str]:
     from difflib import get_close_matches  # Correct specs never pay for the import.
 
     by_lowercase = {candidate.lower(): candidate for candidate in valid}
-    if near := get_close_matches(name.lower()[:LONGEST_QUOTE], by_lowercase, n=1):
-        return f"; did you mean '{by_lowercase[near[0]]}'?"
-    if 0 < len(by_lowercase) <= MOST_NAMES_LISTED:
-        return f"; expected one of: {', '.join(by_lowercase.values())}"
+    near = get_close_matches(name.lower()[:LONGEST_QUOTE], by_lowercase, n=1)
+    return [by_lowercase[lowercase] for lowercase in near]
+
+
+def suggestion(name: str, valid: Iterable[str]) -> str:
+    """The end of a message about an unknown name."""
+    names = list(dict.fromkeys(valid))
+    if near := _nearest(name, names):
+        return f"; did you mean '{near[0]}'?"
+    if 0 < len(names) <= MOST_NAMES_LISTED:
+        return f"; expected one of: {', '.join(names)}"
     return ""
 
 
@@ -58,6 +64,10 @@ class Diagnostics:
 
     def error(self, where: Location, message: str) -> None:
         self._mistakes.append((where, message))
+
+    def nearest(self, name: str, valid: Iterable[str]) -> list[str]:
+        """The valid name that `name` is a misspelling of, if any."""
+        return _nearest(name, valid) if len(self) < MOST_SUGGESTIONS else []
 
     def unknown(self, where: Location, what: str, name: str, valid: Iterable[str]) -> None:
         hint = suggestion(name, valid) if len(self) < MOST_SUGGESTIONS else ""

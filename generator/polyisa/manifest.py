@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from polyisa.cpp import noexcept
+from polyisa.cpp.headers import LocalHeaders
 from polyisa.plan import Plan
 from polyisa.render import GeneratedFile, Role, render
 
@@ -12,12 +14,13 @@ _CMAKE_FILE = "build.cmake"
 
 
 def _inputs(plan: Plan) -> list[Path]:
-    """The user's files whose text is in the generated ones."""
+    """The user's files on which the generated ones depend."""
     paths = [plan.spec.path.absolute()]
     for kernel in plan.spec.kernels.values():
-        codes = (kernel.code, *(code for _, code in kernel.variants))
-        paths += [code.where.path for code in codes if code and code.is_file]
-    return list(dict.fromkeys(paths))
+        paths += [code.where.path for code in kernel.source_files]
+    for module in plan.modules:
+        paths += noexcept.find(module).paths
+    return list(dict.fromkeys([*paths, *LocalHeaders(plan.spec).paths]))
 
 
 def _description(plan: Plan, generated: Sequence[GeneratedFile]) -> dict[str, object]:

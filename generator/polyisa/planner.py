@@ -1,5 +1,6 @@
 """Decides which variants one build makes, and which file holds each."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,6 +12,8 @@ from polyisa.spec.model import Kernel, Spec
 
 # Enough to outweigh reading the headers, and few enough that a large spec keeps every core busy.
 FUNCTIONS_PER_UNIT = 64
+
+_CHANGES_WHAT_FOLLOWS = re.compile(r"#\s*(define|undef|include)")
 
 
 class _TargetLists:
@@ -71,7 +74,7 @@ def _group(kernel: Kernel, target: Target) -> str:
     code = kernel.code_for(target)
     if code is None:
         return "expressions"
-    if code.is_file or "#define" in code.text:
+    if code.is_file or _CHANGES_WHAT_FOLLOWS.search(code.text):
         # Two kernels' names may differ only in case, and file names may not.
         return "kernel_" + "".join(f"-{c.lower()}" if c.isupper() else c for c in kernel.name)
     return "relaxed_bodies" if kernel.tolerance else "bodies"

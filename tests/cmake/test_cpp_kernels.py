@@ -139,6 +139,7 @@ def test_each_target_runs_its_own_code(project, compiler):
     [
         ("int k(long x) { return 0; }", "kernels.yaml:3:"),
         ("#include <cstddef>\n\nint k(int x) {\n  return y;\n}", "k.cc:4:10: error"),
+        ("#if 0\n#include <cstddef>\n#endif\nint k(int x) { return y; }", "k.cc:4:23: error"),
     ],
 )
 def test_an_error_in_a_source_points_at_the_users_file(project, source, place):

@@ -32,6 +32,8 @@ WRONG = [
 RIGHT = [
     ("legacy.cc", f"{DEFINITION} int scale(float, size_t) {{ return 0; }}"),
     ("legacy.cc", f'namespace lib {{ extern "C" {DEFINITION} }}'),
+    ("legacy.cc", f'extern "C" {DEFINITION.replace("{", "noexcept {")}'),
+    ("legacy.cc", f"struct Other {{ int scale() noexcept; }}; {DEFINITION}"),
     ("util.c", DEFINITION.replace("int x", "const int x")),
 ]
 
@@ -70,7 +72,7 @@ def test_a_definition_builds_only_with_the_declared_signature(project, compiler)
         assert result.returncode != 0, text
         assert message in result.output
 
-    write(project, text=f'extern "C" {DEFINITION.replace("{", "noexcept {")}')
+    write(project, text=f'#define QUIET noexcept\nextern "C" {DEFINITION.replace("{", "QUIET {")}')
     assert "POLYISA_NOEXCEPT_scale" in project.build(check=False).output
     project.configure("-DDEFINITIONS=POLYISA_NOEXCEPT_scale=noexcept")
     project.build()

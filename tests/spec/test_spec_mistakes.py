@@ -48,6 +48,7 @@ KERNELS = [
     (BODY + "  test: {compare: {out: result}}", "5:22: unknown output array 'out'"),
     (BODY + "  variants: {baseline: {body: ;}}", "5:16: the baseline runs the kernel's own"),
     ("k:\n  body: |\n    #ifdef POLYISA_HAS_FMA\n    #endif", "5:7: POLYISA_HAS_FMA is always"),
+    (BODY + "  args: [int (*f)(int)]", "5:12: give a function pointer a typedef"),
     ("k: {module: absent}", "3:15: unknown module 'absent'"),
 ]
 
@@ -57,10 +58,35 @@ def test_a_kernels_mistake_is_located_and_named(tmp_path, kernels, expected):
     assert mistakes(tmp_path, with_kernels(kernels))[0].startswith(expected)
 
 
+@pytest.mark.parametrize(
+    ("kernel", "expected"),
+    [
+        ("type: [f32], inputs: [x], expr: x", "unknown key 'type'"),
+        ("types: [f32], inputs: [x], scalar: [s], expr: x * s", "unknown key 'scalar'"),
+        ("types: [f32], inputs: [x], ouput: f64, expr: f64(x)", "unknown key 'ouput'"),
+        ("types: [f32], expr: clamp(x, 0, min(x, 1)), inputs: [x]", "a comma ends a value"),
+    ],
+)
+def test_a_mistake_has_no_echo(tmp_path, kernel, expected):
+    (mistake,) = mistakes(tmp_path, with_kernels(f"k: {{{kernel}}}"))
+    assert expected in mistake
+
+
+@pytest.mark.parametrize(
+    "name", ["module_m_started", "f_guarded", "tensor_movers_on_avx2", "k_f32_on_avx2_tensor"]
+)
+def test_a_hidden_symbols_name_is_refused(tmp_path, name):
+    kernels = f"{F32}  expr: x\n  tensor: true\nf: {{module: m}}\n{name}: {{body: ;}}"
+    (mistake,) = mistakes(tmp_path, with_kernels(kernels) + "\nmodules: {m: {sources: linalg.cc}}")
+    assert f"demo_{name}" in mistake
+
+
 EXPRESSIONS = [
     ("f32", "x + z", 4, "unknown name 'z'"),
     ("f32", "sqr(x)", 0, "unknown function 'sqr'; did you mean 'sqrt'?"),
     ("f32", "min(x)", 0, "min takes 2 arguments, not 1"),
+    ("f32", "where(x > 0, x, x)", 0, "there is no 'where'; use select("),
+    ("f32", "np.sqrt(x)", 0, "functions have no prefix; write sqrt(...)"),
     ("f32", "x +", 3, "invalid expression"),
     ("f32", "x ** 2", 0, "there is no '**'"),
     ("f32", "x % x", 0, "'%' is for integers, not f32"),

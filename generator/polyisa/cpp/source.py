@@ -1,89 +1,80 @@
-"""Splits a kernel's `source` at its #include lines.
+"""Splits a kernel's `source`, or a header of target code, at its #include lines.
 
 The file's own code is compiled for the target, in a namespace of its own. The headers that it
 includes are not: their inline functions are shared with the rest of the program.
 """
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from pathlib import Path
 
+from polyisa.cpp.outline import Linkage, outline
 from polyisa.spec.model import Code
-
-# Such files hold a piece of the code around them, and stay with it.
-_FRAGMENTS = (".inc", ".inl", ".ipp", ".def", ".c", ".cc", ".cpp")
-
-_TOKEN = re.compile(
-    r"""
-      ^[ \t]*\#[ \t]*include[ \t]*(?P<header><[^>\n]*>|"[^"\n]*")
-    | ^[ \t]*\#[ \t]*(?P<branch>if|el(?:se|if)|endif)
-    | ^[ \t]*\#[ \t]*(?:define|error|warning)(?:\\\n|.)*
-    | //(?:\\\n|.)* | /\*(?s:.*?)(?:\*/|\Z)
-    | R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)
-    | "(?:\\(?s:.)|[^"\\\n])*"? | \b\d[\w']* | '(?:\\.|[^'\\\n])*'?
-    | (?P<brace>[{}])
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
 class Piece:
     code: Code
     is_include: bool
+    block: str = ""
+    """The language of the `extern` block around the #include lines, as it is compiled."""
 
 
-def _includes(source: Code) -> list[tuple[re.Match[str], bool]]:
-    """Each #include, and whether it stands outside all braces."""
-    found = []
-    depth = 0
-    depth_at_if: list[int] = []
-    for token in _TOKEN.finditer(source.text):
-        if token["brace"]:
-            depth += 1 if token["brace"] == "{" else -1
-        elif token["branch"] == "if":
-            depth_at_if.append(depth)
-        elif token["branch"] and depth_at_if:
-            if token["branch"] == "endif":
-                depth_at_if.pop()
-            else:
-                depth = depth_at_if[-1]
-        elif token["header"]:
-            found.append((token, depth == 0))
-    return found
+@dataclass(frozen=True, order=True)
+class _Edit:
+    start: int
+    end: int
+    text: str = ""
+    """Empty to start a new piece."""
+    is_include: bool = False
+    block: str = ""
 
 
-def _beside(source: Code, header: str) -> str:
-    """The text is compiled from another folder, so a neighbour needs its full path."""
-    neighbour = source.where.path.parent / header[1:-1]
-    return f'"{neighbour.as_posix()}"' if header[0] == '"' and neighbour.is_file() else header
+def _edits(source: Code, spell: Callable[[Path], str], kernel: str | None) -> Iterator[_Edit]:
+    found = outline(source)
+
+    def language(linkage: Linkage) -> str:
+        """With C linkage, every target's copy of a function would have the same symbol."""
+        covered = found.code[linkage.start : linkage.end]
+        is_kernel = kernel and re.search(rf"\b{kernel}\s*\(", covered)
+        return '"C++"' if linkage.defines_a_function or is_kernel else '"C"'
+
+    languages = {linkage.start: language(linkage) for linkage in found.linkages}
+    yield from (_Edit(start, start + len('"C"'), text) for start, text in languages.items())
+    for include in found.includes:
+        header = spell(include.neighbour) if include.neighbour else include.header
+        block = languages[include.linkage.start] if include.linkage else ""
+        yield _Edit(include.start, include.end, f"#include {header}", include.is_whole, block)
+    # A branch that is not taken hides the #line directives in it.
+    yield from (_Edit(position, position) for position in found.rejoins)
 
 
-@cache
-def pieces(source: Code) -> tuple[Piece, ...]:
-    """Alternating runs of code and of #include lines."""
-    runs: list[tuple[list[str], bool]] = []
+def pieces(source: Code, spell: Callable[[Path], str], kernel: str | None = None) -> list[Piece]:
+    """Runs of code and of #include lines. `spell` names a neighbour from the generated folder."""
+    runs: list[tuple[int, list[str], _Edit]] = []
+    line, position, may_join = source.where.line, 0, False
 
-    def add(text: str, is_include: bool) -> None:
-        if runs and (runs[-1][1] == is_include or not text.strip()):
-            runs[-1][0].append(text)
-        else:
-            runs.append(([text], is_include))
+    def add(edit: _Edit) -> None:
+        nonlocal line, position, may_join
+        if may_join and (runs[-1][2].is_include == edit.is_include or not edit.text.strip()):
+            runs[-1][1].append(edit.text)
+        elif edit.text.strip():
+            runs.append((line, [edit.text], edit))
+            may_join = True
+        line += source.text.count("\n", position, edit.end)
+        position = edit.end
 
-    position = 0
-    for token, is_outermost in _includes(source):
-        add(source.text[position : token.start()], False)
-        lifted = is_outermost and not token["header"][1:-1].endswith(_FRAGMENTS)
-        add(f"#include {_beside(source, token['header'])}", lifted)
-        position = token.end()
-    add(source.text[position:], False)
-
-    result = []
-    line = source.where.line
-    for parts, is_include in runs:
-        text = "".join(parts)
-        if text.strip():
-            where = replace(source.where, line=line)
-            result.append(Piece(replace(source, text=text, where=where), is_include))
-        line += text.count("\n")
-    return tuple(result)
+    for edit in sorted(_edits(source, spell, kernel)):
+        add(_Edit(position, edit.start, source.text[position : edit.start]))
+        add(edit)
+        may_join &= bool(edit.text)
+    add(_Edit(position, len(source.text), source.text[position:]))
+    return [
+        Piece(
+            Code("".join(parts), replace(source.where, line=line), is_file=True),
+            first.is_include,
+            first.block,
+        )
+        for line, parts, first in runs
+    ]

@@ -46,6 +46,15 @@ _INSTEAD: Mapping[type[ast.AST], str] = {
     ast.Compare: "join comparisons with '&' or '|', each in parentheses: (a < b) & (b < c)",
 }
 
+_NUMPY_FUNCTIONS = {
+    "where": "use select(condition, a, b)",
+    "clip": "use clamp(x, lo, hi)",
+    "rint": "use round(x)",
+    "sum": "give the kernel 'reduce: sum'",
+    "dot": "multiply, and give the kernel 'reduce: sum'",
+    "pow": "multiply, or use exp and log",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Term:
@@ -124,6 +133,8 @@ class _Parser:
                 return self._apply(_OPERATORS[type(node.op)], node, [node.left, node.right], depth)
             case ast.Compare(ops=[op], comparators=[right]) if type(op) in _OPERATORS:
                 return self._apply(_OPERATORS[type(op)], node, [node.left, right], depth)
+            case ast.Call(func=ast.Attribute(attr=name)):
+                return self._mistake(node, f"functions have no prefix; write {name}(...)")
             case ast.Call(func=ast.Name() as function, keywords=[]):
                 return self._call(self._name(function), node, depth)
         instead = _INSTEAD.get(type(node)) or _INSTEAD.get(type(getattr(node, "op", node)))
@@ -132,6 +143,8 @@ class _Parser:
     def _call(self, name: str, node: ast.Call, depth: int) -> Term:
         term = self._apply(name, node, node.args, depth)
         converts = name in ELEMENTS or name == "T"
+        if name in _NUMPY_FUNCTIONS:
+            return self._mistake(node, f"there is no '{name}'; {_NUMPY_FUNCTIONS[name]}")
         if not converts and name not in FUNCTIONS:
             self._diagnostics.unknown(term.where, "function", name, [*FUNCTIONS, *ELEMENTS])
             return Term("mistake", term.where)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from polyisa.cpp import noexcept
 from polyisa.isa.spelling import compiler_flags
 from polyisa.plan import Function, ModulePlan, Plan
 from polyisa.render import GeneratedFile, Role, render
@@ -40,7 +41,7 @@ class _Declared:
         return any(re.search(r"\w", _BUILT_IN_TYPE.sub("", c_type)) for c_type in self._types)
 
     @property
-    def noexcept(self) -> str:
+    def noexcept_macro(self) -> str:
         return f"POLYISA_NOEXCEPT_{self.entry.name}"
 
     @property
@@ -99,6 +100,7 @@ def files(plan: Plan) -> Iterator[GeneratedFile]:
             "prefix": prefix,
             "copies": copies,
             "functions": functions,
+            "noexcept": noexcept.find(module).noexcept,
             "needs_header": any(function.needs_header for function in functions),
             "index": indices[module.functions[0].symbol],
         }

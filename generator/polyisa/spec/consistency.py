@@ -37,12 +37,16 @@ def check_header_names(spec: Spec, where: Location, diagnostics: Diagnostics) ->
 def check_c_names(spec: Spec, diagnostics: Diagnostics) -> None:
     has_tensors = any(kernel.tensor for kernel in spec.kernels.values())
     reserved = TENSOR_LIBRARY_NAMES if has_tensors else LIBRARY_NAMES
+    prefixes = tuple(
+        f"module_{module}_{part}" for module in spec.modules for part in ("start", "on_")
+    )
+    prefixes += ("tensor_movers_on_",) if has_tensors else ()
     owners: dict[str, Kernel] = {}
     for kernel in spec.kernels.values():
         c_names = [instance.name for instance in kernel.instances]
         for name in [*c_names, kernel.tensor_name] if kernel.tensor and c_names else c_names:
             symbol = f"{spec.library}_{name}"
-            if name in reserved:
+            if name in reserved or name.startswith(prefixes):
                 message = f"the library itself defines {symbol}; choose another name"
                 diagnostics.error(kernel.where, message)
             elif (first := owners.setdefault(name, kernel)) is not kernel:
@@ -52,10 +56,13 @@ def check_c_names(spec: Spec, diagnostics: Diagnostics) -> None:
                 diagnostics.error(kernel.where, message)
     identifiers = {target.identifier for target in (*TARGETS, *spec.custom_targets)}
     for name, kernel in owners.items():
-        function, _, target = name.rpartition("_on_")
+        function, _, target = name.removesuffix("_tensor").rpartition("_on_")
         if function in owners and target in identifiers:
             message = f"{spec.library}_{name} is the name of a variant of {function}"
             diagnostics.error(kernel.where, message)
+        function = name.removesuffix("_guarded")
+        if function != name and function in owners and owners[function].module:
+            diagnostics.error(kernel.where, f"{spec.library}_{name} is taken by {function}")
 
 
 def check_variants(kernel: Kernel, targets: Iterable[Target], diagnostics: Diagnostics) -> None:

@@ -97,6 +97,10 @@ class Declarations:
 
     def _parameter(self, text: Text, has_types: bool) -> Parameter | None:
         head, bracket, tail = text.text.strip().partition("[")
+        if "(" in head:
+            message = "give a function pointer a typedef, in a header of 'public_includes'"
+            self._values.error(text.where, message)
+            return None
         match = re.fullmatch(r"(.*[\s*])([^\s*]+)", head.rstrip()[:LONGEST_DECLARATION])
         if not match or (bracket and (not tail.endswith("]") or "[" in tail)):
             self._values.expected(text, "'type name' or 'type name[extent]'")
@@ -115,6 +119,7 @@ class Declarations:
         return Parameter(name, _c_type(item, self._library, None), extent or None, const)
 
     def _type_words(self, text: Text, spelling: str, has_types: bool) -> list[str]:
+        spelling = re.sub(r"\bstd::(?=\w+_t\b)", "", spelling)
         words = ["__restrict" if word == "restrict" else word for word in _words(spelling)]
         if not re.fullmatch(r"[\w\s*]+", spelling, re.ASCII) or set(words) <= set(_QUALIFIERS):
             self._values.error(text.where, f"{quote(spelling.strip())} is not a C type")

@@ -15,6 +15,7 @@ from polyisa.spec.model import CType, Parameter, Signature
 from polyisa.spec.values import Fields, Values
 
 _TYPE_NAMES = (*ELEMENTS, "T")
+_SHAPING_KEYS = ("types", "inputs", "scalars", "output", "outputs", "reduce")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def signature_of(formula: Formula, library: str) -> Signature:
 class ExpressionKernel:
     def __init__(self, values: Values, fields: Fields) -> None:
         self._values = values
-        self._has_types = "types" in fields
+        self._has_types = "types" in fields or "types" in fields.misspelt
         mistakes = len(values.diagnostics)
         self._inputs = self._operands(fields.get("inputs"), typed=True)
         self._scalars = self._operands(fields.get("scalars"), typed=True)
@@ -58,11 +59,12 @@ class ExpressionKernel:
         self._reductions = self._read_reductions(fields)
         self._check_arguments(fields)
         # With an argument in doubt, the expression's types would only echo that mistake.
-        self._can_type = len(values.diagnostics) == mistakes
+        in_doubt = not fields.misspelt.isdisjoint(_SHAPING_KEYS)
+        self._can_type = len(values.diagnostics) == mistakes and not in_doubt
         self.text = values.text(fields["expr"], "an expression")
         arguments = [operand.name for operand in (*self._inputs, *self._scalars)]
         self._expression = None
-        if self.text and arguments:
+        if self.text and arguments and fields.misspelt.isdisjoint(("inputs", "scalars")):
             self._expression = syntax.parse(self.text, arguments, values.diagnostics)
 
     def formula(self, element: Element | None) -> Formula | None:

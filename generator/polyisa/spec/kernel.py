@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from polyisa.diagnostics import Location
 from polyisa.elements import ELEMENTS, Element
@@ -20,6 +21,12 @@ _ALWAYS_DEFINED = re.compile(r"[ \t]*#[ \t]*ifn?def[ \t]+(POLYISA_HAS_\w+)")
 
 def _instance_name(kernel: str, element: Element | None) -> str:
     return f"{kernel}_{element}" if element else kernel
+
+
+def read_code(path: Path) -> Code:
+    """Bytes that are not UTF-8 reach the compiler as they are."""
+    text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    return Code(text, Location(path), is_file=True)
 
 
 class KernelReader:
@@ -175,11 +182,10 @@ class KernelReader:
         if path.stat().st_size > MOST_BYTES:
             self._values.error(node.where, f"the file is over the limit of {MOST_BYTES >> 20} MiB")
             return None
-        # Bytes that are not UTF-8 reach the compiler as they are.
-        text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
-        if "\0" in text:
+        code = read_code(path)
+        if "\0" in code.text:
             self._values.error(node.where, "the file is not UTF-8 text; save it as UTF-8")
-        return Code(text, Location(path), is_file=True)
+        return code
 
     def _checks(self, kernel_fields: Fields, signature: Signature) -> Checks:
         values = self._values

@@ -135,6 +135,11 @@ class Kernel:
         return self.instances[0].element is not None
 
     @property
+    def source_files(self) -> list[Code]:
+        codes = (self.code, *(code for _, code in self.variants))
+        return [code for code in codes if code and code.is_file]
+
+    @property
     def tensor_name(self) -> str:
         """The broadcasting entry point's name, without the library's prefix."""
         return self.name if self.has_types else f"{self.name}_tensor"

@@ -21,6 +21,11 @@ def _is_blank(node: Node | None) -> bool:
     return node is None or (isinstance(node, Text) and not node.text.strip())
 
 
+def _is_cut_short(value: Text, next_key: Text) -> bool:
+    is_open = value.text.count("(") > value.text.count(")")
+    return is_open and value.where.line == next_key.where.line
+
+
 def _describe(node: Node) -> str:
     if isinstance(node, Text):
         return quote(node.text) if node.text.strip() else "nothing"
@@ -35,6 +40,8 @@ class Fields(dict[str, Node]):
         self.places: dict[str, Location] = {}
         self.complete = True
         """Every key was understood, so one that is absent is not merely misspelt."""
+        self.misspelt: set[str] = set()
+        """The keys that the unknown ones most likely stand for."""
 
 
 class Values:
@@ -58,10 +65,11 @@ class Values:
     def fields(self, node: Node | None, keys: Mapping[str, Key], owner: Location) -> Fields:
         fields = Fields()
         fields.complete = isinstance(node, Pairs) or _is_blank(node)
-        for key, value in self.pairs(node):
+        for key, value in self._without_split_values(self.pairs(node), fields):
             name = self.choice(key, "key", keys)
             if name is None:
                 fields.complete = False
+                fields.misspelt.update(self.diagnostics.nearest(key.text, keys))
             elif name in fields:
                 self.error(key.where, f"duplicate key '{name}'")
             else:
@@ -70,6 +78,23 @@ class Values:
             if wanted.required and name not in fields and fields.complete:
                 self.error(owner, f"missing key '{name}'")
         return fields
+
+    def _without_split_values(
+        self, pairs: Iterable[tuple[Text, Node]], fields: Fields
+    ) -> list[tuple[Text, Node]]:
+        """In `{expr: min(a, b)}`, YAML ends the value at the comma and takes `b)` for a key."""
+        kept: list[tuple[Text, Node]] = []
+        is_split = False
+        for key, value in pairs:
+            last = kept[-1][1] if kept and not is_split else None
+            if _is_blank(value) and isinstance(last, Text) and _is_cut_short(last, key):
+                self.error(last.where, "a comma ends a value inside {braces}; quote this one")
+                fields.complete, is_split = False, True
+                kept.pop()
+            elif not (is_split and _is_blank(value)):
+                kept.append((key, value))
+                is_split = False
+        return kept
 
     def text(self, node: Node | None, what: str = "text") -> Text | None:
         if isinstance(node, Text) and not _is_blank(node):
