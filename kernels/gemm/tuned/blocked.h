@@ -95,6 +95,7 @@ class Blocked {
     }
     const Sum* starts = column_starts(part, block, streams);
     tile.b_step = source.row;
+    tile.c_is_far = blocking_.c_is_far;
     tile.b_vector = streams.stride;
     const bool is_one_strip = block.rows.end - block.rows.begin < blocking_.strip + kMostRows;
 

@@ -15,7 +15,7 @@ namespace {
 constexpr Index kStrip = 48;
 
 // Enough terms that reading and writing c costs little beside summing them.
-constexpr Index kDeepestBytes = 2048;
+constexpr Index kDeepestBytes = 3072;
 
 enum class SourceOfB { kInPlace, kPacked, kCached };
 
@@ -29,6 +29,7 @@ struct Blocking {
   SourceOfB b;
   bool packs_a;
   bool b_is_beyond_l2, b_is_in_memory;
+  bool c_is_far;
 };
 
 // The largest pieces of at most `most` that are nearly equal, in multiples of `unit`.
@@ -77,10 +78,13 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   blocking.b_is_beyond_l2 = b_bytes > l2 / 2;
   blocking.b_is_in_memory = b_bytes > static_cast<Index>(hardware.l3_bytes) / 2;
 
+  // Where the terms are few, the hardware's own prefetcher follows c.
+  blocking.c_is_far = p.m * n * kSize > l2 && p.k >= 256;
+
   if constexpr (kIsFloat<Step>) {
     const bool in_place = !cached && p.b.column == kSize && one_pass;
     if (in_place) blocking.b = SourceOfB::kInPlace;
-    Index deepest = kDeepestBytes / kSize;
+    Index deepest = smaller(kDeepestBytes, larger(l2 / 256, 256)) / kSize;
     if (cached && one_pass) deepest = p.k;
     // Memory delivers a few long rows much faster than many short ones.
     if (in_place && n > tile_width && blocking.b_is_in_memory) deepest = 16;

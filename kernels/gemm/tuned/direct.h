@@ -28,7 +28,7 @@ POLYISA_INLINE void run_direct_item(const Product& p, const Item& item) {
   tile.a_step = item.a.column;
   tile.b_step = item.b.row;
   tile.in_place = true;
-  tile.is_far = false;
+  tile.is_far = tile.c_is_far = false;
   tile.b_copy = nullptr;
   tile.b_vector = tile.ahead_vector = 0;
   tile.ahead = item.a.data;

@@ -36,6 +36,7 @@ struct Tile {
   const Sum* start;  // The first value of each column's sums, or null for zero.
   char* c;
   Index c_row;
+  bool c_is_far;       // Each tile prefetches its part of c before it sums.
   Index last_columns;  // How much of the last vector is there.
   Sum alpha, beta, low, high;
   bool clamp;

@@ -11,10 +11,22 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
+[[gnu::noinline, maybe_unused]] void prefetch_rows(const char* row, Index stride, Index rows,
+                                                   Index bytes) {
+  for (; rows > 0; --rows, advance(row, stride)) {
+    for (Index i = 0; i < bytes; i += kLine) __builtin_prefetch(row + i, 1, 2);
+    __builtin_prefetch(row + bytes - 1, 1, 2);
+    __asm__ volatile("");  // Or GCC finds that this function does nothing.
+  }
+}
+
 // Without masks, it reads and writes c in whole vectors.
 template <class Step, int kGroups, int kVectors>
 void run_tiles(Tile<typename Step::Sum>& tile, Index count) {
   do {
+    if (kIsFloat<Step> && __builtin_expect(tile.c_is_far, 0)) {
+      prefetch_rows(tile.c, tile.c_row, kGroups, kVectors * kStepBytesOfB<Step>);
+    }
     Accumulators<Step, kGroups, kVectors> sums;
     sums.start(tile.start, tile.last_columns);
     if constexpr (kIsFloat<Step>) {
