@@ -79,6 +79,24 @@ def test_a_definition_builds_only_with_the_declared_signature(project, compiler)
     project.run("app")
 
 
+def test_generated_headers_are_made_before_the_copies(project):
+    project.write("lib/kernels.yaml", SPEC.replace("legacy.cc, ", ""))
+    project.write("lib/util.c", '#include "listed.h"\n#include "late.h"\n')
+    touch = "add_custom_command(OUTPUT {0} COMMAND ${{CMAKE_COMMAND}} -E touch {0})\n"
+    project.write(
+        "lib/CMakeLists.txt",
+        touch.format("listed.h") + "polyisa_add_library(demo SPEC kernels.yaml SOURCES listed.h)",
+    )
+    project.write_cmake(
+        touch.format("late.h") + "add_subdirectory(lib)\nadd_custom_target(late DEPENDS late.h)\n"
+        "add_dependencies(demo late)\n"
+        "target_include_directories(demo PRIVATE ${CMAKE_BINARY_DIR} ${CMAKE_BINARY_DIR}/lib)"
+    )
+    project.configure()
+    project.build("--target", "demo_module_legacy_on_baseline")
+    assert (project.build_dir / "late.h").exists() and (project.build_dir / "lib/listed.h").exists()
+
+
 def test_the_audit_covers_each_copy(project):
     start(project, spec=SPEC.replace("[]", "[avx2]"))
     wide = '\n#ifdef __AVX2__\nasm("kmovw %eax,%k1");\n#endif\nreturn'

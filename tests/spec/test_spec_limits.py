@@ -44,10 +44,11 @@ def test_a_spec_past_a_limit_is_refused(tmp_path, case):
     ("text", "steps"),
     [
         ("x" + " + x" * 200, 201),
+        ("1" + " + 1" * 199 + " + x", 202),
         ("|\n" + "    x = x * x\n" * 3000, 3001),
         ("|\n    k = 1\n" + "    k = k + k\n" * 3000 + "    x * k", 3003),
     ],
-    ids=["deep", "many lines", "many lines of literals"],
+    ids=["deep", "deep literals", "many lines", "many lines of literals"],
 )
 def test_an_expression_within_the_limits_is_read(tmp_path, text, steps):
     (instance,) = read(tmp_path, expression(text)).kernels["k"].instances

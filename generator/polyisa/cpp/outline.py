@@ -1,5 +1,6 @@
 """Finds the little of a C++ file's structure that matters here, without preprocessing it."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from functools import cache
@@ -82,11 +83,12 @@ class Outline:
 def _include(source: Code, token: re.Match[str], scope: _Scope, conditional: bool) -> Include:
     header = token["header"]
     path = source.where.path.parent / header[1:-1]
+    is_beside = header[0] == '"' and os.path.isfile(path)  # noqa: PTH113 - as in find_file.
     is_outermost = scope.namespace == "" and not (scope.outer and scope.outer.outer)
     return Include(
         *token.span(),
         header,
-        neighbour=path.resolve() if header[0] == '"' and path.is_file() else None,
+        neighbour=path.resolve() if is_beside else None,
         is_whole=is_outermost and not header[1:-1].endswith(_FRAGMENTS),
         linkage=scope.linkage,
         is_conditional=conditional,

@@ -175,7 +175,9 @@ class Checker:
         element = typed[0].type if typed else wanted
         if element is None and term.op not in COMPARISONS:
             return None
-        values = [self.number(operand, element, term.where) for operand in operands]
+        values = []
+        for operand in operands:  # A comprehension's frames would pass Python's recursion limit.
+            values.append(self.number(operand, element, term.where))
         element = values[0].type
         if other := next((value.type for value in values if value.type is not element), None):
             message = f"'{operation.spelling}' mixes {element} and {other}"
