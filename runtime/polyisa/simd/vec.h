@@ -72,7 +72,10 @@ POLYISA_INLINE Vec<T, N / 2> half(Vec<T, N> v) {
   using Half = Raw<Lane<T>, kHalfBytes <= 16 ? 16 : kHalfBytes>;
   if constexpr (kIsSplit<T, N>) {
     return Which == 0 ? v.lo : v.hi;
-  } else if constexpr (kHalfBytes >= 16) {
+  } else if constexpr (kHalfBytes == 32) {  // GCC 12 would copy this size through the stack.
+    const auto words = as<std::conditional_t<kIsFloat<Lane<T>>, double, uint64_t>>(v.raw);
+    return {(Half)shuffle<Stepping<4 * Which>>(words, words, std::make_index_sequence<4>{})};
+  } else if constexpr (kHalfBytes == 16) {
     // Unlike a shuffle, this becomes a narrower load where the vector came from memory.
     const auto whole = v.raw;
     Half part;
