@@ -143,6 +143,20 @@ TEST_P(Floats, NanAndInfinityStayInTheirRowsAndColumns) {
   }
 }
 
+// An a that is packed in several blocks, and a b that outgrows half of a last cache of 32 MiB.
+TEST_P(Floats, HugeOperands) {
+  if (is_quick()) GTEST_SKIP() << "too long for an emulator";
+  EXPECT_TRUE(Case(random, {kF32, kF32, kF32}, {1400, 180, 768}, {Order::kColumns}).passes());
+  EXPECT_TRUE(Case(random, {kF64, kF64, kF64}, {5, 1500, 1450}).passes());
+}
+
+TEST_P(Integers, HugeOperands) {
+  if (is_quick()) GTEST_SKIP() << "too long for an emulator";
+  Case product(random, {kI8, kU8, kI32}, {530, 70, 8201});
+  product.options.b_zero_point = 3;
+  EXPECT_TRUE(product.passes());
+}
+
 TEST_P(Floats, InputsMayRepeatTheirElements) {
   Array a(kF32, {9, 40}, {0, 0}), b(kF32, {40, 21}, {0, 0}), c(kF32, {9, 21});
   a.fill(2);
