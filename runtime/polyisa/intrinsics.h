@@ -9,16 +9,26 @@
 
 // Before version 16, Clang declares an intrinsic only where the whole file has its feature.
 #if defined(__clang__) && __clang_major__ < 16
-#pragma push_macro("__ARM_FEATURE_CRC32")
-#undef __ARM_FEATURE_CRC32
-#define __ARM_FEATURE_CRC32 1
 #include <polyisa/target.h>
-#if POLYISA_HAS_CRC
+#pragma push_macro("__ARM_FEATURE_CRC32")
+#pragma push_macro("__ARM_FEATURE_DOTPROD")
+#pragma push_macro("__ARM_FEATURE_MATMUL_INT8")
+#if POLYISA_HAS_CRC && !defined(__ARM_FEATURE_CRC32)
+#define __ARM_FEATURE_CRC32 1
+#endif
+#if POLYISA_HAS_DOTPROD && !defined(__ARM_FEATURE_DOTPROD)
+#define __ARM_FEATURE_DOTPROD 1
+#endif
+#if POLYISA_HAS_I8MM && !defined(__ARM_FEATURE_MATMUL_INT8)
+#define __ARM_FEATURE_MATMUL_INT8 1
+#endif
 POLYISA_BEGIN_TARGET
 #include <arm_acle.h>
+#include <arm_neon.h>
 POLYISA_END_TARGET
-#endif
 #pragma pop_macro("__ARM_FEATURE_CRC32")
+#pragma pop_macro("__ARM_FEATURE_DOTPROD")
+#pragma pop_macro("__ARM_FEATURE_MATMUL_INT8")
 #elif POLYISA_HAS_SVE
 #include <arm_sve.h>
 #endif
