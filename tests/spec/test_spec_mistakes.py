@@ -49,6 +49,7 @@ KERNELS = [
     (BODY + "  variants: {baseline: {body: ;}}", "5:16: the baseline runs the kernel's own"),
     ("k:\n  body: |\n    #ifdef POLYISA_HAS_FMA\n    #endif", "5:7: POLYISA_HAS_FMA is always"),
     (BODY + "  args: [int (*f)(int)]", "5:12: give a function pointer a typedef"),
+    (BODY + "  args: [DLTensor* x]", "3:3: the type DLTensor needs a kernel with 'tensor: true'"),
     ("k: {module: absent}", "3:15: unknown module 'absent'"),
 ]
 

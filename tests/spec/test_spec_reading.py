@@ -30,7 +30,8 @@ def test_signatures(tmp_path):
         "dot_i8": "int32_t(const int8_t* a, const int8_t* b, size_t n)",
         "moments_f32": "void(const float* x, float* total, float* squares, size_t n)",
         "count_byte": "size_t(const uint8_t* data, size_t n, uint8_t needle)",
-        "blend_rows": "void(const float* top, float* bottom, size_t width, size_t height, size_t stride)",
+        "blend_rows": "void(const float* top, float* bottom, size_t width, size_t height, "
+        "size_t stride)",
         "solve": "int(const double* a, double* x, size_t n)",
     }
 

@@ -34,6 +34,19 @@ def check_header_names(spec: Spec, where: Location, diagnostics: Diagnostics) ->
             diagnostics.error(where, f"two of the library's public headers are named {name!r}")
 
 
+def check_tensor_types(spec: Spec, diagnostics: Diagnostics) -> None:
+    """The header declares these types only for tensor kernels."""
+    if spec.public_includes or any(kernel.tensor for kernel in spec.kernels.values()):
+        return
+    for kernel in spec.kernels.values():
+        if signature := kernel.generic_signature:
+            types = (signature.returns, *(parameter.type for parameter in signature.parameters))
+            words = {word for declared in types for word in declared.c.replace("*", " ").split()}
+            for name in words & {"DLTensor", f"{spec.library}_context"}:
+                fix = "a kernel with 'tensor: true', or a header in 'public_includes'"
+                diagnostics.error(kernel.where, f"the type {name} needs {fix}")
+
+
 def check_c_names(spec: Spec, diagnostics: Diagnostics) -> None:
     has_tensors = any(kernel.tensor for kernel in spec.kernels.values())
     reserved = TENSOR_LIBRARY_NAMES if has_tensors else LIBRARY_NAMES

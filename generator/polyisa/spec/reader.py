@@ -105,6 +105,7 @@ def read_spec(path: Path) -> Spec:
     if public_includes:
         consistency.check_header_names(spec, fields.places["public_includes"], diagnostics)
     consistency.check_references(spec, reader.uses, reader.modules, diagnostics)
+    consistency.check_tensor_types(spec, diagnostics)
     consistency.check_c_names(spec, diagnostics)
     defaults = spec.targets if spec.targets is not None else [t for t in TARGETS if t.default]
     for kernel in spec.kernels.values():
