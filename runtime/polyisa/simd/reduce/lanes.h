@@ -42,20 +42,6 @@ POLYISA_INLINE Tuple<Rows...> settled(Tuple<Rows...> rows) {
   if constexpr (sizeof...(Rows) == 1) return {opaque(rows.first)};
 }
 
-// For upper(), GCC may put the whole vector in memory, even through the loop that computes it.
-template <class T, size_t N>
-POLYISA_INLINE Vec<T, N / 2> upper_in_register(Vec<T, N> v) {
-#if POLYISA_HAS_AVX
-  if constexpr (!kIsSplit<T, N> && N * sizeof(T) >= 32) {
-    Raw<float, N * sizeof(T) / 2> r;
-    if constexpr (sizeof(r) == 32) __asm__("vextractf64x4 $1, %1, %0" : "=v"(r) : "v"(v.raw));
-    if constexpr (sizeof(r) == 16) __asm__("vextractf128 $1, %1, %0" : "=x"(r) : "x"(v.raw));
-    return {as<Lane<T>>(r)};
-  }
-#endif
-  return upper(v);
-}
-
 // Keeps the lanes before `edge`, or with Later the others. The rest take those of `neutral`.
 template <bool Later, class T, size_t N>
 POLYISA_INLINE Vec<T, N> keep(Vec<T, N> row, Vec<T, N> neutral, size_t edge) {

@@ -27,7 +27,7 @@ POLYISA_INLINE Vec<T, 1> fold(Vec<T, N> v) {
   if constexpr (N == 1) {
     return v;
   } else {
-    return fold<Reducer>(Reducer::merge(lower(v), upper_in_register(v)));
+    return fold<Reducer>(Reducer::merge(lower(v), upper(v)));
   }
 }
 
