@@ -13,6 +13,11 @@ COUNTS = {
     "args": ["const uint8_t x[n]", "size_t n", "uint8_t needle"],
     "body": "size_t c = 0; for (size_t i = 0; i < n; ++i) c += x[i] == needle; return c;",
 }
+ROUND = (
+    "for (size_t i = 0; i < n; ++i)"
+    " out[i] = int(__builtin_lrintf(__builtin_fabsf(x[i]) <= 2 ? x[i] * 100 : 0));"
+)
+ROUNDS = {"args": ["const float x[n]", "int out[n]", "size_t n"], "body": ROUND, "tolerance": 1e-5}
 ILLEGAL = """
 #ifdef __aarch64__
 __asm__ volatile("udf 0");
@@ -90,12 +95,18 @@ FAULTS = {
     "drops_a_term_with_tolerance": Fault(
         f"n -= n > 5000; {SUM};", r"n = \d{4}", SUMS | {"tolerance": 1e-5}
     ),
+    "wrong_among_rounded_integers": Fault(
+        f"{ROUND} if (n % 32 == 29 && n < 99 && out[28] % 100) out[28] += 9;",
+        r"out\[28\] is",
+        ROUNDS,
+    ),
     "wrong_and_hidden": Fault(f"++k; {ADD}", "baseline gives", ADDS | {"export": False}),
 }
 RIGHT = {
     "right": Fault("while (n--) out[n] = k + uint32_t(x[n]);", ""),
     "wasteful": Fault(f"for (volatile int i = 0; i < 5000;) i = i + 1; {ADD}", ""),
     "within_tolerance": Fault(f"{SUM} * 1.000003f;", "", SUMS | {"tolerance": 1e-5}),
+    "rounds_ties_away": Fault(ROUND.replace("lrintf", "lroundf"), "", ROUNDS),
 }
 HANGS = Fault(f"{ADD} for (volatile size_t i = n; i == 3;) {{}}", "did not return in time")
 

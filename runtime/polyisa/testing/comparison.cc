@@ -21,6 +21,10 @@ double largest_finite(const Layout& layout, const Bytes& bytes) {
   return largest;
 }
 
+bool are_neighbours(Type type, const Number& a, const Number& b) {
+  return is_integer(type) && std::fabs(to_double(type, a) - to_double(type, b)) == 1;
+}
+
 }  // namespace
 
 Allowance::Allowance(const Tolerance* tolerance, const Layout& layout, const Bytes& output,
@@ -88,6 +92,7 @@ std::string Expectation::compare(const Arguments& actual) const {
     for_each_difference(
         i, actual[i], [&](size_t item, const Field& field, Number wanted, Number found) {
           if (allowance.accepts(field.type, wanted, found)) return true;
+          if (rounds_to_integers_ && are_neighbours(field.type, wanted, found)) return true;
           problem = place_of(subject_, i, item, field) + " is " + to_text(field.type, found) +
                     ", but the baseline gives " + to_text(field.type, wanted);
           return false;
@@ -98,8 +103,14 @@ std::string Expectation::compare(const Arguments& actual) const {
 
 void Expectation::allow_for(const Arguments& rounded_otherwise) {
   for (size_t i = 0; i < results_.size(); ++i) {
+    // A lone integer, such as a status or a count, may decide everything else.
+    const bool has_many = results_[i].size() > subject_.layouts[i].size;
     for_each_difference(i, rounded_otherwise[i],
                         [&](size_t, const Field& field, Number wanted, Number found) {
+                          if (has_many && are_neighbours(field.type, wanted, found)) {
+                            rounds_to_integers_ = true;
+                            return true;
+                          }
                           const double distance = std::fabs(found.real - wanted.real);
                           is_unstable_ |= is_integer(field.type) || !std::isfinite(distance);
                           noise_[i] = std::max(noise_[i], distance);

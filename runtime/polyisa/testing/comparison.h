@@ -44,6 +44,7 @@ class Expectation {
   const Subject& subject_;
   Arguments results_;
   std::vector<double> noise_;
+  bool rounds_to_integers_ = false;  // Another rounding moved some of them by 1.
   bool is_unstable_ = false;
 };
 
