@@ -27,7 +27,7 @@ def cross(triple):
 
 ARM = ("qemu-aarch64", "-cpu", "max", "-L", "/usr/aarch64-linux-gnu")
 RISCV = ("qemu-riscv64", "-L", "/usr/riscv64-linux-gnu")
-CLANG = "-DCMAKE_CXX_COMPILER=clang++"
+CLANG = "-DCMAKE_CXX_COMPILER=clang++-14"
 CLANG_FOR_ARM = (
     CLANG,
     "-DCMAKE_CXX_COMPILER_TARGET=aarch64-linux-gnu",
@@ -37,9 +37,9 @@ CLANG_FOR_ARM = (
 
 CASES = {
     "arm-gcc": ("aarch64-linux-gnu-g++", [cross("aarch64-linux-gnu")], ARM, ["dotprod"]),
-    "arm-clang": ("clang++", CLANG_FOR_ARM, ARM, ["dotprod"]),
+    "arm-clang": ("clang++-14", CLANG_FOR_ARM, ARM, ["dotprod"]),
     "generic": ("riscv64-linux-gnu-g++", [cross("riscv64-linux-gnu")], RISCV, []),
-    "x86-clang": ("clang++", [CLANG], ("qemu-x86_64", "-cpu", "max"), ["avx", "avx2"]),
+    "x86-clang": ("clang++-14", [CLANG], ("qemu-x86_64", "-cpu", "max"), ["avx", "avx2"]),
 }
 
 
