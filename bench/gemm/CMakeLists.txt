@@ -33,6 +33,8 @@ if(GEMM_ONEDNN)
   target_sources(compare_gemm_common PRIVATE onednn.cc)
   target_include_directories(compare_gemm_settings SYSTEM INTERFACE "${GEMM_ONEDNN_INCLUDE_DIR}")
   target_link_libraries(compare_gemm_settings INTERFACE "${GEMM_ONEDNN}")
+  # It may need a newer libstdc++ than the compiler's, which it finds beside itself at run time.
+  target_link_options(compare_gemm_settings INTERFACE LINKER:--allow-shlib-undefined)
 endif()
 
 find_library(GEMM_LIBXSMM xsmm)
