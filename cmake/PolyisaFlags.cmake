@@ -21,6 +21,7 @@ endfunction()
 
 # Sets <result> to the options of each group named, in the compiler's spelling:
 #   BASELINE  the baseline's instruction set
+#   ORDINARY  the same for a user's own files, whose functions may have target attributes
 #   STRICT    IEEE 754 arithmetic as written
 #   RELAXED   after STRICT: may fuse and reorder, and still keeps NaN, infinities and subnormals
 #   OBJECT    optimised machine code, in sections that a linker can drop
@@ -50,6 +51,14 @@ function(_polyisa_options result)
   if(POLYISA_ARCHITECTURE STREQUAL "aarch64" AND (NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
      OR "${CMAKE_CXX_FLAGS};${inherited}" MATCHES "-mcpu="))
     list(APPEND group_BASELINE -mcpu=generic)
+  endif()
+
+  # Once popcnt is turned off by name, target("sse4.2") and target("avx2") no longer bring it.
+  set(group_ORDINARY ${group_BASELINE})
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+  set(parent_flags "${CMAKE_C_FLAGS};${CMAKE_CXX_FLAGS};${CMAKE_CXX_FLAGS_${config}};${inherited}")
+  if(NOT parent_flags MATCHES "-m(popcnt|abm)")
+    list(REMOVE_ITEM group_ORDINARY -mno-popcnt)
   endif()
 
   set(options "")
@@ -95,8 +104,8 @@ function(_polyisa_set_flags name)
 
   # On the target for sources added later and for precompiled headers. On SOURCES too, to follow
   # what linked targets bring, but only in this target: another may compile the same file.
-  _polyisa_target_options(${name} BASELINE)
-  _polyisa_options(baseline BASELINE)
+  _polyisa_target_options(${name} ORDINARY)
+  _polyisa_options(baseline ORDINARY)
   set(is_ours "$<BOOL:$<TARGET_PROPERTY:POLYISA_GENERATED_DIR>>")
   set_property(SOURCE ${arg_SOURCES} APPEND PROPERTY
     COMPILE_OPTIONS "$<$<AND:${is_ours},$<COMPILE_LANGUAGE:C,CXX>>:${baseline}>")

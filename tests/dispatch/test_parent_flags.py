@@ -20,19 +20,28 @@ KERNELS = """
 """
 SOURCE = """
 #include <demo.h>
-extern "C" DEMO_API float demo_twice(float x) { return x + x; }
+extern "C" DEMO_API float demo_scale(float x) { return x * __builtin_popcount(int(x) + 1); }
 """
+OWN_CHECK = """
+#include <demo.h>
+#include <nmmintrin.h>
+__attribute__((target("sse4.2"))) int quick_bits(unsigned x) { return _mm_popcnt_u32(x); }
+extern "C" DEMO_API int demo_bits(unsigned x) {
+  return __builtin_cpu_supports("sse4.2") ? quick_bits(x) : __builtin_popcount(x);
+}
+"""
+
 PROGRAM = r"""
 #include <demo.h>
 #include <math.h>
 #include <stdio.h>
 #include <xmmintrin.h>
-float demo_twice(float x);
+float demo_scale(float x);
 int main(void) {
   const float x[] = {3, NAN, 6};
   float out[3];
   demo_saxpy_f32(x, x, 1, out, 3);
-  printf("%#x %g %g %g\n", _mm_getcsr() & ~0x3fu, demo_total(x, 3), fabs(out[1]), demo_twice(2));
+  printf("%#x %g %g %g\n", _mm_getcsr() & ~0x3fu, demo_total(x, 3), fabs(out[1]), demo_scale(2));
 }
 """
 LIBRARY = """
@@ -42,7 +51,7 @@ target_compile_options(options INTERFACE ${LINKED_OPTIONS})
 target_link_libraries(demo PRIVATE options)
 """
 HOSTILE = (
-    "-DCMAKE_CXX_FLAGS=-march=native -ffast-math -mbmi",
+    "-DCMAKE_CXX_FLAGS=-march=native -ffast-math -mbmi -mpopcnt",
     "-DCMAKE_CXX_FLAGS_RELEASE=-Ofast -DNDEBUG -ffp-contract=fast -funsafe-math-optimizations",
     "-DCMAKE_SHARED_LINKER_FLAGS=-ffast-math",
     "-DLINKED_OPTIONS=-mavx2;-mfma;-ffinite-math-only",
@@ -99,3 +108,15 @@ def test_the_same_code_comes_out_and_runs_on_a_core_2(tmp_path, compiler):
     for launcher in ((), ("qemu-x86_64", "-cpu", "core2duo")):
         # 0x1f80 is MXCSR as a process starts: no flush-to-zero.
         assert hostile.run("app", launcher=launcher).stdout.split() == ["0x1f80", "15", "nan", "4"]
+
+
+@pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++-14", marks=pytest.mark.slow)])
+def test_a_target_attribute_in_sources_brings_popcnt(project, compiler):
+    need(compiler)
+    kernels = "\n  one: {returns: int, body: return 1;}\n"
+    project.write("kernels.yaml", "audit_exempt: [quick_bits]\n" + spec("demo", kernels))
+    project.write("source.cc", OWN_CHECK)
+    project.write_cmake(LIBRARY, languages="CXX")
+    project.configure(f"-DCMAKE_CXX_COMPILER={compiler}", "-DCMAKE_CXX_FLAGS=-mavx2")
+    project.build()
+    assert "\tpopcnt" in run("objdump", "-d", project.build_dir / "libdemo.so").stdout
