@@ -166,6 +166,8 @@ def test_ties_go_to_a_custom_target_and_then_the_later_row(x86, arm):
     [
         ({"cap": "avx2"}, "avx2 avx2 avx2"),
         ({"cap": " X86-64-V2 , "}, "sse42 sse42 sse42"),
+        ({"cap": "SSE4.2,add_one=x86_64_v3"}, "sse42 sse42 avx2"),
+        ({"cap": "avx,-,avx2_x,sse4_"}, "avx avx avx"),
         ({"cap": "IceLake"}, "avx512vnni avx512vnni avx512vnni"),
         ({"cap": "gfni"}, "avx2 avx2 avx2"),
         ({"cap": "avx2,add*=baseline"}, "baseline baseline baseline"),
@@ -178,6 +180,7 @@ def test_ties_go_to_a_custom_target_and_then_the_later_row(x86, arm):
         ({"cap": "avx", "own_cap": "add_f32=avx2"}, "avx2 avx avx"),
         ({"cap": "avx", "own_cap": "nonsense"}, "avx avx avx"),
         ({"disabled": "FMA, avx512vl"}, "avx avx avx"),
+        ({"disabled": "avx512_vnni"}, "avx512 avx512 avx512"),
         ({"disabled": "sse2"}, "baseline baseline baseline"),
         ({"disabled": "fma", "own_disabled": "avx512vnni"}, "avx512 avx512 avx512"),
     ],

@@ -33,6 +33,18 @@ POLYISA_EARLY inline bool equals_any_case(const char* string, Text text) {
   return starts_with_any_case(string, text) && string[text.size] == '\0';
 }
 
+POLYISA_EARLY inline bool is_joiner(char c) { return c == '.' || c == '_' || c == '-'; }
+
+// Linux writes sse4_2 and avx512_vnni for GCC's sse4.2 and avx512vnni.
+POLYISA_EARLY inline bool equals_but_for_joiners(const char* string, Text text) {
+  for (size_t i = 0;; ++i, ++string) {
+    while (is_joiner(*string)) ++string;
+    while (i != text.size && is_joiner(text.data[i])) ++i;
+    if (i == text.size) return *string == '\0';
+    if (lower_case(*string) != lower_case(text.data[i])) return false;
+  }
+}
+
 POLYISA_EARLY inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 // Takes from `rest` what precedes `separator`, and returns it without the blanks around it.
@@ -51,10 +63,12 @@ POLYISA_EARLY inline Text take_until(Text& rest, char separator) {
 // The index of the row that is called `name`, or -1.
 template <class Row, size_t N>
 POLYISA_EARLY int find_row(const Row (&rows)[N], Text name) {
+  int similar = -1;
   for (size_t i = 0; i < N && name.size != 0; ++i) {
     if (equals_any_case(rows[i].name, name)) return static_cast<int>(i);
+    if (similar < 0 && equals_but_for_joiners(rows[i].name, name)) similar = static_cast<int>(i);
   }
-  return -1;
+  return similar;
 }
 
 }  // namespace
