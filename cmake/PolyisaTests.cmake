@@ -3,7 +3,7 @@
 include_guard(GLOBAL)
 
 function(_polyisa_add_tests name)
-  _polyisa_find_googletest()
+  _polyisa_find_googletest(${name})
   _polyisa_add_checker_part(polyisa_test_main test_main.cc GTest::gtest)
   _polyisa_add_checker_program(${name}_tests ${name} polyisa_test_main)
 
@@ -37,7 +37,7 @@ function(_polyisa_add_benchmarks name)
 endfunction()
 
 # A cross build seldom has the package, but can build the sources that the host has.
-function(_polyisa_find_googletest)
+function(_polyisa_find_googletest name)
   if(NOT TARGET GTest::gtest)
     find_package(GTest QUIET)
   endif()
