@@ -102,3 +102,18 @@ def test_windows_runs_under_wine(tmp_path):
     result = matrix(built(tmp_path, SPEC, "--toolchain", toolchain, "-DPOLYISA_TARGETS=sse42"))
     assert result.table == {"host": ["ran", "ran"]}, result.output
     assert result.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("triple", "program"),
+    [
+        ("aarch64-linux-gnu", "tests/gemm/gemm_tests"),
+        ("x86_64-w64-mingw32", "kernels/gemm_tests.exe"),
+    ],
+)
+def test_polyops_tests_configure_for_another_platform(tmp_path, triple, program):
+    need(f"{triple}-g++")
+    options = ("--toolchain", ROOT / f"cmake/toolchains/{triple}.cmake", "-DPOLYISA_BUILD_TESTS=ON")
+    run("cmake", "-S", ROOT, "-B", tmp_path, "-G", "Ninja", *options)
+    record = tmp_path / "polyisa-matrix/polyops-gemm_tests-Release.txt"
+    assert f"program={tmp_path / program}\n" in record.read_text()
