@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -26,8 +27,12 @@ struct Contestant {
   template <typename Call>
   Contestant(Side side, std::string name, Call call)
       : side(side), name(std::move(name)), repeat([call](size_t count) mutable {
+          // A copy lives in registers. Reloading it could stall behind one contestant's stores.
+          constexpr bool kCopies =
+              std::is_trivially_copyable_v<Call> && std::is_invocable_v<const Call&>;
+          std::conditional_t<kCopies, Call, Call&> local = call;
           for (size_t i = 0; i < count; ++i) {
-            call();
+            local();
             asm volatile("" ::: "memory");
           }
         }) {}
