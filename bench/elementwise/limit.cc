@@ -1,4 +1,4 @@
-// The load and store limit: whole registers, aligned stores, and no head or tail.
+// What bounds a kernel: the call, or aligned loads and stores with no head or tail.
 
 #include <cstdint>
 #include <cstring>
@@ -20,7 +20,6 @@ constexpr size_t kWidth = 16;
 #endif
 
 using Register = long long __attribute__((vector_size(kWidth), may_alias));
-using Unaligned = long long __attribute__((vector_size(kWidth), may_alias, aligned(1)));
 
 void stream(Register* to, Register value) {
 #if defined(__AVX512F__)
@@ -34,15 +33,19 @@ void stream(Register* to, Register value) {
 #endif
 }
 
+template <class Vector>
+Vector* aligned(const void* array) {
+  auto* bytes = static_cast<char*>(const_cast<void*>(array));
+  return reinterpret_cast<Vector*>(bytes + -reinterpret_cast<uintptr_t>(array) % kWidth);
+}
+
 template <bool Stream>
 void combine(const void* a, const void* b, void* out, size_t bytes) {
-  const size_t skipped = -reinterpret_cast<uintptr_t>(out) % kWidth;
-  const auto* x = reinterpret_cast<const Unaligned*>(static_cast<const char*>(a) + skipped);
-  const auto* y = reinterpret_cast<const Unaligned*>(static_cast<const char*>(b) + skipped);
-  auto* to = reinterpret_cast<Register*>(static_cast<char*>(out) + skipped);
-  const size_t count = (bytes - skipped) / kWidth;
+  const auto* x = aligned<Register>(a);
+  const auto* y = aligned<Register>(b);
+  auto* to = aligned<Register>(out);
 #pragma GCC unroll 4
-  for (size_t i = 0; i < count; ++i) {
+  for (size_t i = 0; i < bytes / kWidth; ++i) {
     if (Stream) {
       stream(to + i, x[i] ^ y[i]);
     } else {
@@ -51,7 +54,33 @@ void combine(const void* a, const void* b, void* out, size_t bytes) {
   }
 }
 
+#if defined(__AVX2__) && defined(__F16C__)
+using Halves = long long __attribute__((vector_size(kWidth / 2)));
+
+Halves through_floats(Halves a, Halves b) {
+#ifdef __AVX512F__
+  return _mm512_cvtps_ph(_mm512_or_ps(_mm512_cvtph_ps(a), _mm512_cvtph_ps(b)), 0);
+#else
+  return _mm256_cvtps_ph(_mm256_or_ps(_mm256_cvtph_ps(a), _mm256_cvtph_ps(b)), 0);
+#endif
+}
+
+void convert_halves(const void* a, const void* b, void* out, size_t bytes) {
+  const auto* x = aligned<Halves>(a);
+  const auto* y = aligned<Halves>(b);
+  auto* to = aligned<Halves>(out);
+#pragma GCC unroll 4
+  for (size_t i = 0; i < bytes / sizeof(Halves); ++i) to[i] = through_floats(x[i], y[i]);
+}
+#else
+constexpr Kernel convert_halves = nullptr;
+#endif
+
 }  // namespace
+
+const Kernel kConvertHalves = convert_halves;
+
+void do_nothing(const void*, const void*, void*, size_t) {}
 
 void move_bytes(const void* a, const void* b, void* out, size_t bytes) {
   combine<false>(a, b, out, bytes);

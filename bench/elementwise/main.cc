@@ -14,6 +14,7 @@
 
 namespace {
 
+constexpr size_t kShortBelow = 64;
 constexpr size_t kLongest = size_t{16} << 20;
 constexpr size_t kPeriod = 4099;  // Inputs repeat, so that long ones are quick to make and check.
 constexpr size_t kOverread = 64;  // XNNPACK may read this far past an input.
@@ -38,9 +39,13 @@ Memory allocate(size_t which, const Case& c, size_t size) {
       shared[which].reset(static_cast<char*>(std::malloc(16 * c.n + kOverread)), std::free);
     return shared[which];
   }
-  void* memory =
-      c.placement == Placement::kAligned ? std::aligned_alloc(64, bytes) : std::malloc(bytes);
-  return {static_cast<char*>(memory), std::free};
+  if (c.placement == Placement::kAligned)
+    return {static_cast<char*>(std::aligned_alloc(64, bytes)), std::free};
+  // malloc would give every short case the same few addresses, and one across two pages is slow.
+  static std::minstd_rand random(bench::seed());
+  const size_t skipped = c.n < kShortBelow ? random() % 256 * 16 : 0;
+  const Memory memory(static_cast<char*>(std::malloc(skipped + bytes)), std::free);
+  return {memory, memory.get() + skipped};
 }
 
 void fill(const Function& function, char* to, size_t n, unsigned seed) {
@@ -60,6 +65,11 @@ bool repeats(const char* out, size_t bytes, const std::vector<char>& expected) {
 
 Kernel variant(const std::string& name, const char* target) {
   return reinterpret_cast<Kernel>(polyops_variant(name.c_str(), target));
+}
+
+// Whether the function is bound by converting its f16 to f32 and back.
+bool converts(const Function& function) {
+  return function.type == "f16" && function.operation != "maximum" && kConvertHalves != nullptr;
 }
 
 bench::Match prepare(const Function& function, const Case& c) {
@@ -85,16 +95,30 @@ bench::Match prepare(const Function& function, const Case& c) {
     all.push_back(bench::peer("Eigen", calling(function.eigen, n)));
     if (c.rivals == Rivals::kAll)
       all.push_back(bench::peer("plain loop", calling(function.plain_loop, n)));
+    const bool others_lose_nan = function.eigen_losing_nan != nullptr;
+    if (others_lose_nan && n < kLongest) {
+      all.push_back(bench::shown("Eigen, losing NaN", calling(function.eigen_losing_nan, n)));
+      all.push_back(
+          bench::shown("plain loop, losing NaN", calling(function.plain_loop_losing_nan, n)));
+    }
 #if HAVE_XNNPACK
     if (const auto run = xnnpack(function, a.get(), b.get(), out.get(), n)) {
       // It cannot be held to AVX2.
-      all.push_back(bench::capped_to_avx2() ? bench::shown("XNNPACK", run)
-                                            : bench::peer("XNNPACK", run));
+      const bool is_rival = !bench::capped_to_avx2() && !others_lose_nan;
+      all.emplace_back(is_rival ? bench::Side::kPeer : bench::Side::kShown, "XNNPACK", run);
     }
 #endif
-    if (bytes >= 1024)
-      all.push_back(bench::limit("loads and stores",
-                                 calling(n == kLongest ? stream_bytes : move_bytes, bytes)));
+  }
+  if (n < kShortBelow) {
+    all.push_back(bench::limit("empty call", calling(do_nothing, 0)));
+  } else if (bytes >= 1024) {
+    const auto moving = calling(n == kLongest ? stream_bytes : move_bytes, bytes);
+    if (converts(function) && n < kLongest) {
+      all.push_back(bench::limit("conversions alone", calling(kConvertHalves, bytes)));
+      all.push_back(bench::shown("aligned loads and stores", moving));
+    } else {
+      all.push_back(bench::limit("aligned loads and stores", moving));
+    }
   }
 
   std::vector<char> expected(std::min(n, kPeriod) * function.size);
@@ -126,17 +150,20 @@ int main(int argc, char** argv) {
           {n, Placement::kMalloc, Rivals::kLibraries});
       add("Flat, short odd lengths, with plain loops", f, {n});
     }
-    add("Flat, in L1", f, {between(64, 256)});
-    add("Flat, in L1", f, {1000});
-    add("Flat, in L1", f, {between(2000, 10000) / f.size});
-    add("Flat, in L1", f, {between(2000, 10000) / f.size, Placement::kAligned});
-    add("Flat, in L2 and L3", f, {between(30000, 200000) / f.size});
-    add("Flat, in L2 and L3", f, {between(500000, 3000000) / f.size});
+    const auto cached = [&](const char* group) {
+      return converts(f) ? "Flat f16 arithmetic in cache, whose limit is its conversions" : group;
+    };
+    for (const size_t n : {between(64, 256), size_t{1000}, between(2000, 10000) / f.size}) {
+      add(cached("Flat, in L1, from malloc"), f, {n});
+    }
+    add(cached("Flat, in L1, aligned"), f, {between(2000, 10000) / f.size, Placement::kAligned});
+    add(cached("Flat, in L2 and L3"), f, {between(30000, 200000) / f.size});
+    add(cached("Flat, in L2 and L3"), f, {between(500000, 3000000) / f.size});
     add("Flat, past the last cache", f, {kLongest});
     if (f.type == "f32") {
-      add("Flat f32 in L1, against the baseline variant", f,
+      add("Flat f32 in L1, from malloc, against the baseline variant", f,
           {1000, Placement::kMalloc, Rivals::kBaseline});
-      add("Flat f32 in L1, against the baseline variant", f,
+      add("Flat f32 in L1, aligned, against the baseline variant", f,
           {1000, Placement::kAligned, Rivals::kBaseline});
     }
   }

@@ -1,4 +1,4 @@
-// Eigen and plain loops. Their maximum ignores NaN and the sign of zero, which is their fastest.
+// Eigen and plain loops. Their maximum propagates NaN, as ours does, but need not order -0 and +0.
 
 #include "peers.h"
 
@@ -37,7 +37,12 @@ T square(T x) {
 OPERATION(Add, "add", a + b, a + b);
 OPERATION(Sub, "sub", a - b, a - b);
 OPERATION(Mul, "mul", a* b, a* b);
+template <class Array, class T = typename Array::Scalar>
+using KeepingNan = Eigen::internal::scalar_max_op<T, T, Eigen::PropagateNaN>;
+
 OPERATION(Maximum, "maximum", a.max(b), a > b ? a : b);
+OPERATION(FloatMaximum, "maximum", a.binaryExpr(b, KeepingNan<Array>()),
+          (a > b) | (a != a) ? a : b);
 OPERATION(SquaredDifference, "squared_difference", (a - b).square(), square<T>(a - b));
 
 template <class Op, class T>
@@ -63,20 +68,29 @@ void fill(void* to, size_t n, unsigned seed) {
   for (size_t i = 0; i < n; ++i) static_cast<T*>(to)[i] = T(static_cast<float>(1 + random() % 15));
 }
 
+template <class T, class Op>
+Function function(const char* type) {
+  using Plain = std::conditional_t<std::is_same_v<T, Eigen::half>, PlainHalf, T>;
+  Function made{Op::kName, type, sizeof(T), eigen<Op, T>, plain_loop<Op, Plain>, {}, {}, fill<T>};
+  if constexpr (std::is_same_v<Op, FloatMaximum>) {
+    made.eigen_losing_nan = eigen<Maximum, T>;
+    made.plain_loop_losing_nan = plain_loop<Maximum, Plain>;
+  }
+  return made;
+}
+
 template <class T, class... Ops>
 void add(std::vector<Function>& all, const char* type) {
-  using Plain = std::conditional_t<std::is_same_v<T, Eigen::half>, PlainHalf, T>;
-  (all.push_back({Ops::kName, type, sizeof(T), eigen<Ops, T>, plain_loop<Ops, Plain>, fill<T>}),
-   ...);
+  (all.push_back(function<T, Ops>(type)), ...);
 }
 
 }  // namespace
 
 std::vector<Function> functions() {
   std::vector<Function> all;
-  add<Eigen::half, Add, Sub, Mul, Maximum, SquaredDifference>(all, "f16");
-  add<float, Add, Sub, Mul, Maximum, SquaredDifference>(all, "f32");
-  add<double, Add, Sub, Mul, Maximum, SquaredDifference>(all, "f64");
+  add<Eigen::half, Add, Sub, Mul, FloatMaximum, SquaredDifference>(all, "f16");
+  add<float, Add, Sub, Mul, FloatMaximum, SquaredDifference>(all, "f32");
+  add<double, Add, Sub, Mul, FloatMaximum, SquaredDifference>(all, "f64");
   add<int32_t, Add, Sub, Mul, Maximum, SquaredDifference>(all, "i32");
   add<int64_t, Add, Sub, Maximum, SquaredDifference>(all, "i64");
   add<uint8_t, Mul>(all, "u8");

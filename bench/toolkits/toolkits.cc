@@ -18,6 +18,7 @@
   extern "C" SIGNATURE(clones_##name, T);  \
   extern "C" SIGNATURE(capped_clones_##name, T);
 FOR_EACH_FUNCTION(DECLARE)
+extern "C" void clones_do_nothing(const void*, const void*, void*, size_t);
 
 namespace {
 
@@ -39,12 +40,13 @@ bench::Match match(const Rivals<T>& rivals, size_t n, bench::Side clones_side) {
   }
   buffer[2].resize(n);
   const auto call = [a = buffer[0].data(), b = buffer[1].data(), out = buffer[2].data(),
-                     n](Kernel<T> kernel) { return [=] { kernel(a, b, out, n); }; };
+                     n](auto kernel) { return [=] { kernel(a, b, out, n); }; };
   bench::Match result;
   result.seconds = n < 100000 ? 0.003 : 0.02;
   result.contestants = {bench::ours(call(rivals.ours)),
                         bench::peer("Highway", call(rivals.highway)),
                         {clones_side, "target_clones", call(rivals.clones)}};
+  if (n < 64) result.contestants.push_back(bench::limit("empty call", call(clones_do_nothing)));
   result.agrees = [buffer, n, expected = rivals.expected](const bench::Contestant& contestant) {
     std::fill(buffer[2].begin(), buffer[2].end(), T{-1});
     contestant.repeat(1);
