@@ -156,6 +156,7 @@ TEST_P(Elementwise, MatchesTheReferenceOnLongArrays) {
   const size_t unit = part_.size();
   for (const Place place : {Place::kApart, Place::kOverB}) {
     check(150001, 3, {unit, 16, 48}, place);
+    check(70001, 5, {16, 32, 48}, place);  // As from malloc, so that b is realigned.
   }
 }
 

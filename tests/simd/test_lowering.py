@@ -24,6 +24,7 @@ PATTERNS = [
     ("i16", "i16", "i16(i32(a) * i32(b) >> 16)", ["mul_high"]),
     ("u16", "u16", "u16(u64(a) * 40000 >> 16)", ["mul_high"]),
     ("i32", "i32", "i32(i64(a) * i64(b) >> 32)", ["mul_high"]),
+    ("u16", "u16", "u16(i32(i16(a)) * i32(i16(b)) >> 16)", ["mul_wide", "shr"]),
     ("i16", "i16", "i16(i32(a) * i32(b) >> 15)", ["mul_wide", "shr"]),
     ("i16", "i32", "i32(a) * 40000", ["mul"]),
     ("u32", "u64", "u64(a) * u64(b)", ["mul_wide"]),
@@ -32,6 +33,7 @@ PATTERNS = [
     ("i8", "i8", "select(u16(a) < u16(b), a, b)", ["lt", "select"]),
     ("f32", "i16", "i16(round(a))", ["convert_nearest"]),
     ("f16", "f16", "(a + b) * a", ["add", "round_to_f16", "mul"]),
+    ("f16", "f16", "a - b - 0.1", ["sub", "round_to_f16", "sub"]),
     ("f32", "f32", "f32(f16(a)) * b + a", ["round_to_f16", "mul", "add"]),
 ]
 DTYPES = {

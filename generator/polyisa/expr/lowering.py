@@ -20,6 +20,7 @@ _PARTS |= dict.fromkeys(("fma", "exp", "log", "tanh"), "math")
 
 @dataclass(frozen=True)
 class Lowered:
+    formula: Formula
     body: Body
     lane_type: Element
     is_heavy: bool
@@ -28,9 +29,12 @@ class Lowered:
 
 
 @cache
-def _lowered(formula: Formula, fuse: bool, converts_f16: bool, native_f16: bool) -> Lowered:
-    formula = rewritten(formula, fuse, native_f16)
+def _lowered(
+    formula: Formula, fuse: bool, converts_f16: bool, native_f16: bool, x86_fma: bool
+) -> Lowered:
+    formula = rewritten(formula, fuse, native_f16, x86_fma)
     return Lowered(
+        formula,
         body(formula),
         lowering_cost.lane_type(formula, converts_f16),
         lowering_cost.is_heavy(formula, converts_f16),
@@ -41,7 +45,8 @@ def _lowered(formula: Formula, fuse: bool, converts_f16: bool, native_f16: bool)
 def lowered(formula: Formula, target: Target, fuse: bool) -> Lowered:
     """`fuse` lets products join sums, as a kernel's `tolerance` does."""
     converts_f16 = "f16c" in target.features or target.architecture == "aarch64"
-    return _lowered(formula, fuse, converts_f16, "fp16" in target.features)
+    x86_fma = {"f16c", "fma"} <= target.features
+    return _lowered(formula, fuse, converts_f16, "fp16" in target.features, x86_fma)
 
 
 def includes(functions: Iterable[Function]) -> list[str]:
@@ -51,7 +56,7 @@ def includes(functions: Iterable[Function]) -> list[str]:
         formula = function.formula
         assert formula is not None
         parts.add("reduce" if formula.reduces else "streaming")
-        if function.kernel.tolerance:
+        if function.kernel.tolerance or any(step.type.name == "f16" for step in formula.steps):
             parts.add("mul_add")
         if any(step.type.is_integer for step in formula.steps):
             parts.add("fixed_point")
@@ -80,6 +85,8 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
         target=target,
         functor=functor_name(function),
         lowered=form,
+        realigns=not form.is_heavy and lowering_cost.realigns(form.formula, target.features),
+        has_functor=not borrows or function.kernel.tensor,
         # Arm's cores see for themselves when to stream.
         streams=target.architecture == "x86_64" and not form.is_heavy and not borrows,
         same_as=function.variant(plan.targets[0]) if borrows else None,

@@ -61,6 +61,27 @@ def interleaved(formula: Formula, converts_f16: bool) -> int:
     return max(1, _MOST_REGISTERS_PER_VALUE * lane_type(formula, converts_f16).bits // max(bits))
 
 
+def _is_one_instruction(step: Step) -> bool:
+    if step.op == "mul":
+        return step.type.kind is Kind.FLOAT or (step.type.is_integer and step.type.bits in (16, 32))
+    if step.op in ("min", "max"):
+        return step.type.is_integer and step.type.bits < 64
+    return step.op in _IN_SSE2 or step.op in ("mul_add", "fma", "add_sat", "sub_sat", "average")
+
+
+def realigns(formula: Formula, features: frozenset[str]) -> bool:
+    """Whether a light formula gains by shuffling its second input rather than load it unaligned.
+
+    With AVX-512 each unaligned load straddles two cache lines. With AVX2 only every other one does,
+    which pays for the shuffle only where there is next to no arithmetic.
+    """
+    if len(formula.inputs) < 2 or any(step.op == "convert" for step in formula.steps):
+        return False
+    computed = [step for step in formula.steps if step.operands]
+    is_cheap = len(computed) <= 3 and all(map(_is_one_instruction, computed))
+    return "avx512bw" in features or ("avx2" in features and is_cheap)
+
+
 def sse2_suffices(formula: Formula) -> bool:
     """Whether the later SSE sets have nothing to add, so that one variant serves them all."""
     return all(

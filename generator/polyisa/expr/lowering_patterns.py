@@ -138,13 +138,25 @@ class _Rewriter:
         low, high = limits(narrow)
         found = []
         for step in (self.steps[index] for index in operands):
-            if step.op == "convert" and self.steps[step.operands[0]].type is narrow:
+            widened = step.op == "convert" and _holds(step.type, narrow)
+            if widened and self.steps[step.operands[0]].type is narrow:
                 found.append(step.operands[0])
             elif step.op == "literal" and low <= step.value.real <= high:
                 found.append(self.add(replace(step, type=narrow)))
             else:
                 return ()
         return tuple(found)
+
+
+def _added_by_multiplier(rewriter: _Rewriter, step: Step) -> Step:
+    """b * 1 + a is exactly a + b, and leaves the adders to f16's conversions, which share them."""
+    if step.op not in ("add", "sub") or step.type.name != "f16":
+        return step
+    a, b = (rewriter.add(Step("convert", _F32, (i,))) for i in step.operands)
+    sign = rewriter.add(Step("literal", _F32, value=1.0 if step.op == "add" else -1.0))
+    return replace(
+        step, op="convert", operands=(rewriter.add(Step("mul_add", _F32, (b, sign, a))),)
+    )
 
 
 def _pruned(formula: Formula, steps: list[Step], results: list[int]) -> Formula:
@@ -166,10 +178,11 @@ def _pruned(formula: Formula, steps: list[Step], results: list[int]) -> Formula:
     )
 
 
-def rewritten(formula: Formula, fuse: bool, native_f16: bool) -> Formula:
+def rewritten(formula: Formula, fuse: bool, native_f16: bool, x86_fma: bool = False) -> Formula:
     """The same outputs to the bit, unless `fuse` lets products join sums."""
     rewriter = _Rewriter(fuse, native_f16)
     moved: list[int] = []
     for step in formula.steps:
-        moved.append(rewriter.add(replace(step, operands=tuple(moved[i] for i in step.operands))))
+        placed = replace(step, operands=tuple(moved[i] for i in step.operands))
+        moved.append(rewriter.add(_added_by_multiplier(rewriter, placed) if x86_fma else placed))
     return _pruned(formula, rewriter.steps, [moved[output.step] for output in formula.outputs])

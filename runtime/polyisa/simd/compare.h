@@ -45,7 +45,7 @@ POLYISA_INLINE Mask<T, N> operator|(Mask<T, N> a, Mask<U, N> b) {
 
 namespace detail {
 
-enum class Relation { kLess, kLessOrEqual, kEqual };
+enum class Relation { kLess, kLessOrEqual, kEqual, kUnequal };
 
 template <Relation Wanted, class T, size_t N>
 POLYISA_INLINE Vec<T, N> compare(Vec<T, N> a, Vec<T, N> b) {
@@ -58,6 +58,8 @@ POLYISA_INLINE Vec<T, N> compare(Vec<T, N> a, Vec<T, N> b) {
     if constexpr (Wanted == Relation::kEqual) {
       const auto same = as<int32_t>(a.raw) == as<int32_t>(b.raw);
       return {as<T>(same & __builtin_shufflevector(same, same, 1, 0, 3, 2))};
+    } else if constexpr (Wanted == Relation::kUnequal) {
+      return ~compare<Relation::kEqual>(a, b);
     } else if constexpr (Wanted == Relation::kLessOrEqual) {
       return ~compare<Relation::kLess>(b, a);
     } else {
@@ -72,8 +74,10 @@ POLYISA_INLINE Vec<T, N> compare(Vec<T, N> a, Vec<T, N> b) {
     return {(decltype(a.raw))(a.raw < b.raw)};
   } else if constexpr (Wanted == Relation::kLessOrEqual) {
     return {(decltype(a.raw))(a.raw <= b.raw)};
-  } else {
+  } else if constexpr (Wanted == Relation::kEqual) {
     return {(decltype(a.raw))(a.raw == b.raw)};
+  } else {
+    return {(decltype(a.raw))(a.raw != b.raw)};
   }
 }
 
@@ -111,7 +115,7 @@ POLYISA_COMPARISON(>, detail::compare<detail::Relation::kLess>(b, a))
 POLYISA_COMPARISON(<=, detail::compare<detail::Relation::kLessOrEqual>(a, b))
 POLYISA_COMPARISON(>=, detail::compare<detail::Relation::kLessOrEqual>(b, a))
 POLYISA_COMPARISON(==, detail::compare<detail::Relation::kEqual>(a, b))
-POLYISA_COMPARISON(!=, ~detail::compare<detail::Relation::kEqual>(a, b))
+POLYISA_COMPARISON(!=, detail::compare<detail::Relation::kUnequal>(a, b))
 #undef POLYISA_COMPARISON
 
 // a where the condition holds and b elsewhere. The condition may be on another type.

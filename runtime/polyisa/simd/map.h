@@ -3,12 +3,14 @@
 // A functor has no state. It takes a Vec for each operand, of any one length, and returns a tuple
 // with a Vec for each output. Its kLanes is the length that suits it best, and its kIsHeavy says
 // that arithmetic rather than memory bounds it. A heavy one also has kLongLanes, which is more
-// than kLanes if its steps wait on each other, so that several registers should take turns.
+// than kLanes if its steps wait on each other, so that several registers should take turns. A light
+// one may set kRealigns, if it has time to spare for shuffling an input into line.
 
 #ifndef POLYISA_SIMD_MAP_H_
 #define POLYISA_SIMD_MAP_H_
 
 #include <polyisa/simd/memory.h>
+#include <polyisa/simd/realign.h>
 #include <polyisa/simd/tuple.h>
 
 POLYISA_BEGIN_TARGET
@@ -97,6 +99,37 @@ POLYISA_INLINE size_t first_aligned(Out* output, [[maybe_unused]] First first,
   return N - address / sizeof(Out) % N;
 }
 
+template <class Functor, class = void>
+constexpr bool kAsksToRealign = false;
+template <class Functor>
+constexpr bool kAsksToRealign<Functor, std::enable_if_t<Functor::kRealigns>> = kCanRealign;
+
+template <class Functor, class Out, class First = int, class Second = int, class... Rest>
+constexpr bool realigns() {
+  return kAsksToRealign<Functor> && Functor::kLanes == kLanes<Out> && kIsArrayOf<Out, First> &&
+         kIsArrayOf<Out, Second>;
+}
+
+// As first_aligned, but where the first two inputs disagree it also maps most of a long array.
+// It returns an index below n - 2 * N.
+template <class Functor, class Outputs, class T, class... Rest>
+POLYISA_INLINE size_t map_realigned(size_t n, Outputs outputs, const T* first, const T* second,
+                                    Rest... rest) {
+  constexpr size_t N = Functor::kLanes;
+  if (n <= 16 * N || !Realigned<T>::helps(first, second)) {
+    return first_aligned<N>(outputs.first, first, second);
+  }
+  size_t i = first_aligned<N>(outputs.first, first);
+  Realigned<T> reader(second, i);
+  do {
+    put(outputs, i, Functor{}(fetch<N>(first, i), reader.next(i), fetch<N>(rest, i)...));
+    const size_t j = i + N;
+    put(outputs, j, Functor{}(fetch<N>(first, j), reader.next(j), fetch<N>(rest, j)...));
+    i += 2 * N;
+  } while (i < n - 4 * N);
+  return i;
+}
+
 // Whole vectors at both ends overlap an aligned middle. The ends are read first and written last,
 // because an output may be an input.
 template <class Functor, class Outputs, class... Operands>
@@ -116,7 +149,14 @@ inline void map_light(size_t n, Outputs outputs, Operands... operands) {
   size_t i = N;
   if (n > 3 * N) {
     // Aligning may add a vector, which only a longer array wins back.
-    if (n > 6 * N) i = first_aligned<N>(outputs.first, operands...);
+    if (n > 6 * N) {
+      using Out = std::remove_pointer_t<decltype(outputs.first)>;
+      if constexpr (realigns<Functor, Out, Operands...>()) {
+        i = map_realigned<Functor>(n, outputs, operands...);
+      } else {
+        i = first_aligned<N>(outputs.first, operands...);
+      }
+    }
     const size_t end = last - N;
     do {
       put(outputs, i, Functor{}(fetch<N>(operands, i)...));
