@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import as_strided
 from random_calls import polyops_entries
-from tensor_library import OK, OVERLAP, mixed, polyops, tensor
+from tensor_library import OK, OVERLAP, SHAPE, mixed, polyops, tensor
 
 from support.project import run
 
@@ -97,6 +97,31 @@ def test_inputs_are_read_before_the_output_is_written(library, pick, threads):
     assert np.array_equal(ours, numpys)
 
 
+@pytest.mark.parametrize("length", [3, 5, 9, 15, 20])
+def test_pages_between_rows_are_not_read(library, length):
+    rows, page = 20, mmap.PAGESIZE
+    pages = np.frombuffer(mmap.mmap(-1, 2 * rows * page), np.float32).reshape(rows, 2, -1)
+    a = pages[:, 0, -length:]
+    a[...] = np.arange(a.size).reshape(a.shape)
+    for guard in pages[:, 1]:
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(guard.ctypes.data), page, 0) == 0
+    for view in (a, a.T):
+        out = np.empty(view.shape, np.float32)
+        assert library.call("sub", view, view[0], out) == OK
+        assert np.array_equal(out, view - view[0])
+
+
+def test_an_output_must_have_exactly_the_common_shape(library):
+    shapes = [shape for rank in range(3) for shape in itertools.product(range(3), repeat=rank)]
+    for a, b, out in itertools.product(shapes, repeat=3):
+        try:
+            fits = np.broadcast_shapes(a, b) == out
+        except ValueError:
+            fits = False
+        code = library.call("add", np.ones(a), np.ones(b), np.ones(out))
+        assert code == (OK if fits else SHAPE), (a, b, out)
+
+
 def test_an_output_is_refused_exactly_when_it_overlaps_itself(library):
     rng = random.Random(SEED)
     memory, one = np.zeros(1000), np.ones(())
@@ -136,7 +161,12 @@ def test_outputs_larger_than_any_cache(library, threads):
     a = np.arange(rows * columns, dtype=np.int64).reshape(rows, columns)
     out = np.empty(a.size + 1, np.int64)[1:].reshape(a.shape)
     others = (a[0], a[:, :1], a.reshape(columns, rows).T)
-    cases = [(a, b, out) for b in others] + [(a.reshape(-1, 3), a[0, :3], out.reshape(-1, 3))]
+    short, planes = a.reshape(-1, 3), a.reshape(-1, 3, 1367).swapaxes(1, 2)
+    cases = [(a, b, out) for b in others]
+    cases += [(short, b, out.reshape(-1, 3)) for b in (a[0, :3], short[:, 1:2])]
+    cases += [(planes, a[0, :3], out.reshape(planes.shape))]
+    tall = a.reshape(-1)[: 5000 * 61 * 55].reshape(-1, 61, 55).swapaxes(1, 2)
+    cases += [(tall, a[0, :61], out.reshape(-1)[: tall.size].reshape(tall.shape))]
     with library.context(threads) as context:
         for x, y, result in cases:
             assert library.call("sub", x, y, result, context=context) == OK

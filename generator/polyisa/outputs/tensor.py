@@ -106,7 +106,7 @@ def _entry(plan: Plan, kernel: Kernel, indices: dict[str, int]) -> _Entry:
 
 
 def includes() -> list[str]:
-    return ["polyisa/tensor/rows.h"]
+    return ["polyisa/tensor/loops.h"]
 
 
 def definitions(plan: Plan, function: Function, target: Target) -> str:

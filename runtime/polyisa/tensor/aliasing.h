@@ -68,7 +68,8 @@ class Copies {
     Operand operands[3] = {{input.data, size, {}},
                            {reinterpret_cast<char*>(&size), sizeof size, {}},
                            {nullptr, size, {}}};
-    Layout copy{operands, 1, 2, 3, 0, 0, {}};
+    size_t extents[kMaxDimensions];
+    Layout copy{operands, 1, 2, 3, 0, 0, extents};
     for (int d = 0; d < layout.rank; ++d) {
       if (input.strides[d] == 0 || layout.extents[d] == 1) continue;
       operands[0].strides[copy.rank] = input.strides[d];
@@ -83,7 +84,7 @@ class Copies {
     copy.elements = bytes / size;
     merge_dimensions(copy);
     resources.threads = useful_threads(resources.pool, bytes, 2);
-    run(copy, {copy_flat, {copy_rows, kLineBytes / size, &movers}}, resources);
+    run(copy, {copy_flat, {copy_rows, nullptr, nullptr, kLineBytes / size, &movers}}, resources);
     return 0;
   }
 

@@ -59,10 +59,19 @@ inline Message& add_input_shapes(Message& message, const Kernel& kernel,
   return message;
 }
 
-// `culprit` is the first operand that does not fit.
+// Names the first operand that does not fit.
 __attribute__((cold, noinline)) inline int refuse_shapes(const Kernel& kernel,
-                                                         const DLTensor* const* tensors,
-                                                         size_t culprit, const Shape& shape) {
+                                                         const DLTensor* const* tensors) {
+  Shape shape(*tensors[0]);
+  size_t culprit = 1;
+  while (culprit < kernel.first_scalar && shape.join(*tensors[culprit])) ++culprit;
+  while (culprit >= kernel.first_scalar && culprit < kernel.first_output &&
+         tensors[culprit]->ndim == 0)
+    ++culprit;
+  while (culprit >= kernel.first_output && culprit + 1 < kernel.count &&
+         shape.is_of(*tensors[culprit]))
+    ++culprit;
+
   Message message;
   message.add("%s: ", kernel.name);
   if (culprit < kernel.first_scalar) {
@@ -80,13 +89,24 @@ __attribute__((cold, noinline)) inline int refuse_shapes(const Kernel& kernel,
 }
 
 template <class A>
-int check_shapes(const Kernel& kernel, const DLTensor* const* tensors) {
-  Shape shape(*tensors[0]);
-  size_t i = 1;
-  while (i < A::kFirstScalar && shape.join(*tensors[i])) ++i;
-  while (i >= A::kFirstScalar && i < A::kFirstOutput && tensors[i]->ndim == 0) ++i;
-  while (i >= A::kFirstOutput && i < A::kCount && shape.is_of(*tensors[i])) ++i;
-  return i == A::kCount ? kOk : refuse_shapes(kernel, tensors, i, shape);
+bool shapes_fit(const DLTensor* const* tensors) {
+  const DLTensor& out = *tensors[A::kFirstOutput];
+  uint64_t supplied = 0;  // A bit for each dimension in which some input has the output's extent.
+#pragma GCC unroll 4
+  for (size_t i = 0; i < A::kCount; ++i) {
+    const DLTensor& tensor = *tensors[i];
+    const bool is_input = i < A::kFirstScalar;
+    if (i == A::kFirstOutput) continue;
+    if (is_input ? tensor.ndim > out.ndim : tensor.ndim != (A::is_scalar(i) ? 0 : out.ndim))
+      return false;
+    for (int d = 0; d < tensor.ndim; ++d) {
+      const int64_t extent = tensor.shape[tensor.ndim - 1 - d];
+      const bool same = extent == out.shape[out.ndim - 1 - d];
+      if (!same && !(is_input && extent == 1)) return false;
+      supplied |= uint64_t{same && is_input} << d;
+    }
+  }
+  return supplied + 1 == uint64_t{1} << out.ndim;
 }
 
 }  // namespace

@@ -7,8 +7,10 @@
 #include <polyisa/context/error.h>
 #include <polyisa/tensor/aliasing.h>
 #include <polyisa/tensor/broadcast.h>
+#include <polyisa/tensor/direct.h>
 #include <polyisa/tensor/engine.h>
 #include <polyisa/tensor/kernel.h>
+#include <polyisa/tensor/one_row.h>
 #include <polyisa/tensor/overlap.h>
 #include <polyisa/tensor/view.h>
 #include <polyisa/threads/pool.h>
@@ -52,25 +54,10 @@ __attribute__((noinline)) inline int check_outputs(const Kernel& kernel, const V
   return kOk;
 }
 
-// Whether the call is a single row: every input is a whole array like the outputs, or one value.
-template <class A>
-bool is_one_row(const Function& function, const View* views) {
-  for (size_t i = A::kFirstOutput; i < A::kCount; ++i) {
-    const View& out = views[i];
-    if (!out.dense) return false;
-    for (size_t j = 0; j < A::kFirstScalar; ++j) {
-      const View& in = views[j];
-      if (!in.dense || (in.count != out.count && in.count != 1)) return false;
-      const bool in_place = in.data == out.data && function.types[j] == function.types[i];
-      if (spans_meet(in, out) && !in_place) return false;
-    }
-  }
-  return true;
-}
-
 constexpr size_t kAlwaysCached = size_t{1} << 20;
 
 inline bool exceeds_cache(const Host& host, const Layout& layout, const View* views) {
+  if (layout.elements <= kAlwaysCached / kLargestElement / layout.count) return false;
   uint64_t bytes = 0;
   for (size_t i = 0; i < layout.count; ++i) {
     bytes +=
@@ -79,7 +66,7 @@ inline bool exceeds_cache(const Host& host, const Layout& layout, const View* vi
   return bytes > kAlwaysCached && bytes > host.last_cache_bytes();
 }
 
-__attribute__((noinline)) inline int run_tiled(const Kernel& kernel, Layout& layout,
+__attribute__((noinline)) inline int run_tiled(const Kernel& kernel, Layout layout,
                                                const View* views, const Loops& loops,
                                                const Resources& resources) {
   Copies copies;
@@ -102,17 +89,14 @@ int run_strided(const Host& host, const Kernel& kernel, const Function& function
                 Resources resources) {
   const Variant& variant = selected_variant(host, function);
   Operand operands[A::kCount];
-  Layout layout;
-  layout.operands = operands;
-  layout.first_scalar = A::kFirstScalar;
-  layout.first_output = A::kFirstOutput;
-  layout.count = A::kCount;
+  size_t extents[kMaxDimensions];
+  Layout layout{operands, A::kFirstScalar, A::kFirstOutput, A::kCount, 0, 0, extents};
   read_dimensions(layout, views);
   if (!views[A::kFirstOutput].dense) sort_dimensions(layout);
   merge_dimensions(layout);
 
   // An output may lie over a scalar, which the loops read more than once.
-  char values[A::kCount][kLargestElement];
+  alignas(kLargestElement) char values[A::kCount][kLargestElement];
   for (size_t i = A::kFirstScalar; i < A::kFirstOutput; ++i) {
     operands[i].data = static_cast<char*>(memcpy(values[i], views[i].data, views[i].size));
   }
@@ -124,10 +108,33 @@ int run_strided(const Host& host, const Kernel& kernel, const Function& function
   }
   // Lines that were just read are in the cache anyway.
   resources.stream = worst == Aliasing::kNone && exceeds_cache(host, layout, views);
-  const bool simple = worst != Aliasing::kHarmful && resources.threads == 1 && !resources.stream;
-  Strip strips[A::kCount];
-  if (simple && try_rows(layout, variant, strips)) return kOk;
+  if (worst != Aliasing::kHarmful && !resources.stream &&
+      try_direct<A::kCount>(layout, variant, worst == Aliasing::kInPlace, resources)) {
+    return kOk;
+  }
   return run_tiled(kernel, layout, views, {function.flat, variant}, resources);
+}
+
+// Any call whose types are known to be right.
+template <class A>
+__attribute__((noinline, flatten)) int check_and_run(const Host& host, threads::Pool* pool,
+                                                     const Kernel& kernel, const Function& function,
+                                                     const DLTensor* const* tensors) {
+  View views[A::kCount];
+#pragma GCC unroll 4
+  for (size_t i = 0; i < A::kCount; ++i) {
+    const Flaw flaw = inspect(*tensors[i], views[i]);
+    if (flaw != Flaw::kNone) return refuse(kernel.name, kernel.operands[i], tensors[i], flaw);
+  }
+  if (host.verbosity() >= 2) log_call(kernel, tensors);
+  if (!shapes_fit<A>(tensors)) return refuse_shapes(kernel, tensors);
+  const View& out = views[A::kFirstOutput];
+  if (out.count == 0) return kOk;
+  if (!out.dense || A::kCount > A::kFirstOutput + 1) {
+    if (const int code = check_outputs(kernel, views)) return code;
+  }
+  const int threads = useful_threads(pool, static_cast<size_t>(out.count), function.cost);
+  return run_strided<A>(host, kernel, function, views, {pool, threads, false});
 }
 
 template <class A>
@@ -139,35 +146,15 @@ int call(const Host& host, threads::Pool* pool, const Kernel& kernel,
   const Function* function = find_function<A>(kernel, tensors);
   if (function == nullptr) return refuse_types(kernel, tensors);
 
-  View views[A::kCount];
-#pragma GCC unroll 4
-  for (size_t i = 0; i < A::kCount; ++i) {
-    const Flaw flaw = inspect(*tensors[i], views[i]);
-    if (flaw != Flaw::kNone) return refuse(kernel.name, kernel.operands[i], tensors[i], flaw);
-  }
-  if (host.verbosity() >= 2) log_call(kernel, tensors);
-  if (const int code = check_shapes<A>(kernel, tensors)) return code;
-  const View& out = views[A::kFirstOutput];
-  const auto elements = static_cast<size_t>(out.count);
-  if (elements == 0) return kOk;
-  if (!out.dense || A::kCount > A::kFirstOutput + 1) {
-    if (const int code = check_outputs(kernel, views)) return code;
-  }
-
-  const int threads = useful_threads(pool, elements, function->cost);
-  if (threads == 1 && is_one_row<A>(*function, views)) {
-    Strip strips[A::kCount];
-    bool has_splat = false;
-    for (size_t i = 0; i < A::kCount; ++i) {
-      strips[i] = {views[i].data, 0, i < A::kFirstScalar && views[i].count != out.count};
-      has_splat |= strips[i].splat;
-    }
-    if (!has_splat) return function->flat(strips, elements), kOk;
-    if (elements < kAlwaysCached / kLargestElement) {
-      return selected_variant(host, *function).rows(strips, 1, elements), kOk;
+  OneRow<A> row;
+  if (row.read(tensors) && useful_threads(pool, row.length, function->cost) == 1 &&
+      host.verbosity() < 2) {
+    if (!row.has_splat) return function->flat(row.strips, row.length), kOk;
+    if (row.length < kAlwaysCached / kLargestElement) {
+      return selected_variant(host, *function).rows(row.strips, 1, row.length), kOk;
     }
   }
-  return run_strided<A>(host, kernel, *function, views, {pool, threads, false});
+  return check_and_run<A>(host, pool, kernel, *function, tensors);
 }
 
 }  // namespace

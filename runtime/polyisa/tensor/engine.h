@@ -4,6 +4,7 @@
 #define POLYISA_TENSOR_ENGINE_H_
 
 #include <polyisa/tensor/layout.h>
+#include <polyisa/tensor/routes.h>
 #include <polyisa/tensor/tiling.h>
 #include <polyisa/tensor/walk.h>
 #include <polyisa/threads/pool.h>
@@ -19,6 +20,9 @@ struct Resources {
   bool stream;  // The outputs will not stay in the cache, so they need not be read into it.
 };
 
+// Enough that a slow thread holds nobody up for long.
+constexpr size_t kPiecesForEachThread = 8;
+
 // `cost` is an element's, in the time that it takes to move one byte in the second cache.
 inline int useful_threads(const threads::Pool* pool, size_t elements, size_t cost) {
   constexpr size_t kCostForEachThread = size_t{1} << 19;
@@ -29,38 +33,24 @@ inline int useful_threads(const threads::Pool* pool, size_t elements, size_t cos
   return static_cast<int>(larger(1, smaller(most, total / kCostForEachThread)));
 }
 
-// Small work whose rows the loop can take as they lie needs no tiling. Returns whether this was
-// such.
-inline bool try_rows(const Layout& layout, const Variant& variant, Strip* strips) {
-  constexpr size_t kFewRows = 12;
-  const size_t length = layout.extents[0], rows = layout.extents[1];
-  if (layout.rank > 2 || (length < variant.lanes && rows > kFewRows)) return false;
-  if (rows >= kManyRows && length <= kLongestPacked && is_periodic(layout, 1)) return false;
-  bool has_array = false;
-  for (size_t i = 0; i < layout.count; ++i) {
-    const Operand& operand = layout.operands[i];
-    const bool splat = operand.strides[0] == 0;
-    if (!splat && static_cast<size_t>(operand.strides[0]) != operand.size) return false;
-    has_array |= !splat && i < layout.first_scalar;
-    strips[i] = {operand.data, operand.strides[1], splat};
-  }
-  if (has_array) variant.rows(strips, rows, length);
-  return has_array;
-}
-
 // The layout is sorted and merged, and no input overlaps an output except element for element.
 __attribute__((noinline)) inline void run(Layout& layout, const Loops& loops,
                                           const Resources& resources) {
-  // Enough that a slow thread holds nobody up for long.
-  constexpr size_t kPiecesForEachThread = 8;
   const size_t pieces = static_cast<size_t>(resources.threads) * kPiecesForEachThread;
   const bool alone = resources.threads == 1;
 
   Tiling tiling;
   tiling.routes = POLYISA_ON_STACK(Route, layout.count);
-  choose_rows(tiling, layout, loops.variant.lanes);
-  choose_routes(tiling, layout, *loops.variant.movers, resources.stream);
-  choose_tiles(tiling, layout, loops.variant.lanes,
+  const Variant& variant = loops.variant;
+  if (resources.stream && variant.short_rows != nullptr &&
+      suits_short_rows(layout, variant.lanes)) {
+    choose_short_rows(tiling, layout, variant);
+  } else {
+    choose_rows(tiling, layout, variant.lanes);
+    tiling.loop = variant.rows;
+  }
+  choose_routes(tiling, layout, variant, resources.stream);
+  choose_tiles(tiling, layout, variant.lanes,
                alone ? layout.elements : divide_up(layout.elements, pieces));
 
   const Walk walk(layout, tiling, loops);

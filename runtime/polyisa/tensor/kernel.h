@@ -26,6 +26,8 @@ template <size_t kInputs, size_t kScalars, size_t kOutputs>
 struct Arity {
   static constexpr size_t kFirstScalar = kInputs, kFirstOutput = kInputs + kScalars;
   static constexpr size_t kCount = kFirstOutput + kOutputs;
+
+  static constexpr bool is_scalar(size_t i) { return i >= kFirstScalar && i < kFirstOutput; }
 };
 
 struct Kernel {

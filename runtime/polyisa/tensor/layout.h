@@ -17,7 +17,8 @@ struct Operand {
   ptrdiff_t strides[kMaxDimensions];  // In bytes; 0 where it is broadcast.
 };
 
-// Dimension 0 is the innermost.
+// Dimension 0 is the innermost. A function that is not inlined takes this by value, so that its
+// caller's counts stay constants.
 struct Layout {
   Operand* begin() const { return operands; }
   Operand* end() const { return operands + count; }
@@ -32,7 +33,7 @@ struct Layout {
   size_t first_scalar, first_output, count;
   size_t elements;
   int rank;
-  size_t extents[kMaxDimensions];
+  size_t* extents;  // With room for kMaxDimensions.
 };
 
 inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }

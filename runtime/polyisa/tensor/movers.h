@@ -5,6 +5,7 @@
 
 #include <polyisa/simd/memory.h>
 #include <polyisa/target.h>
+#include <polyisa/tensor/shuffles.h>
 #include <polyisa/tensor/transpose.h>
 #include <polyisa/tensor/variant.h>
 #include <stddef.h>
@@ -13,50 +14,6 @@
 POLYISA_BEGIN_TARGET
 namespace polyisa::tensor {
 namespace {
-
-template <size_t N>
-using Bytes = simd::Vec<uint8_t, N>;
-
-// Each kind of shuffle has a window, turns a piece's units into an index, and picks by that index.
-#if POLYISA_HAS_SSSE3 || POLYISA_SIMD_NEON
-struct ByteShuffle {
-  static constexpr size_t kWindow = 16;
-  POLYISA_INLINE static Bytes<16> index(const uint8_t* units) { return simd::load<16>(units); }
-  POLYISA_INLINE static Bytes<16> pick(Bytes<16> window, Bytes<16> index) {
-    Bytes<16>::Register picked;
-#if POLYISA_SIMD_NEON
-    __asm__("tbl %0.16b, {%1.16b}, %2.16b" : "=w"(picked) : "w"(window.raw), "w"(index.raw));
-#else
-    POLYISA_X86_2("pshufb", picked, window.raw, index.raw);
-#endif
-    return {picked};
-  }
-};
-#else
-struct ByteShuffle {
-  static constexpr size_t kWindow = 0;
-};
-#endif
-
-#if POLYISA_HAS_AVX2
-struct WordShuffle {
-  static constexpr size_t kWindow = simd::kLanes<uint8_t>;
-  POLYISA_INLINE static Bytes<kWindow> index(const uint8_t* units) {
-    Bytes<kWindow>::Register words;
-    POLYISA_X86_1("pmovzxbd", words, simd::load<16>(units).raw);
-    return {words};
-  }
-  POLYISA_INLINE static Bytes<kWindow> pick(Bytes<kWindow> window, Bytes<kWindow> index) {
-    Bytes<kWindow>::Register picked;
-    POLYISA_X86_2("permd", picked, index.raw, window.raw);
-    return {picked};
-  }
-};
-#else
-struct WordShuffle {
-  static constexpr size_t kWindow = 0;
-};
-#endif
 
 // With kExact, reads no more of a window than its piece spans.
 template <class Kind, bool kExact>
@@ -105,7 +62,6 @@ POLYISA_INLINE void shuffle_groups(uint8_t* to, const uint8_t* from, size_t grou
     const ptrdiff_t step = shuffle.from_step;
     if (step == 0 && shuffle.piece_count == 1) return repeat_group<Kind>(to, from, groups, shuffle);
     // A whole window may be read only where other groups, on the same pages, reach past its end.
-    constexpr size_t kSmallestPage = 4096;
     const auto apart = static_cast<size_t>(step < 0 ? -step : step);
     const size_t edge =
         apart == 0 || apart >= kSmallestPage ? groups : (Kind::kWindow - 1) / apart + 1;
@@ -124,8 +80,9 @@ inline void shuffle(char* to, const char* from, size_t groups, const Shuffle& sh
                    : shuffle_groups<ByteShuffle>(sink, source, groups, shuffle);
 }
 
-inline void stream(char* to, const char* from, size_t bytes) {
+inline void stream(char* to, const char* from, size_t bytes, uintptr_t ahead) {
   for (size_t done = 0; done < bytes; done += kLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + done));
     simd::stream(reinterpret_cast<uint8_t*>(to + done),
                  simd::load<kLineBytes>(reinterpret_cast<const uint8_t*>(from + done)));
   }

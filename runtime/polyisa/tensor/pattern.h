@@ -131,6 +131,7 @@ void copy_items(char* buffer, char* spread, size_t items, const Pattern& pattern
       buffer += bytes;
       return;
     }
+#pragma GCC unroll 4
     for (; length > 0; --length, buffer += kSize, at += stride) {
       kDirection == Direction::kGather ? memcpy(buffer, at, kSize) : memcpy(at, buffer, kSize);
     }

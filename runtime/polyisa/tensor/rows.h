@@ -5,6 +5,7 @@
 
 #include <polyisa/simd/map.h>
 #include <polyisa/target.h>
+#include <polyisa/tensor/operands.h>
 #include <polyisa/tensor/variant.h>
 #include <stddef.h>
 
@@ -34,49 +35,30 @@ POLYISA_INLINE simd::Vec<T, N> fetch_first(Either<T> input, size_t at, size_t co
 // A set of splats has a bit for each input that is one. With this, each row looks for itself.
 constexpr unsigned kAnySplats = ~0u;
 
-// An operand's type, and the index of its strip.
-template <class T, size_t I>
-struct At {
-  POLYISA_INLINE static T* array(const Strip* strips) {
-    return reinterpret_cast<T*>(strips[I].data);
+template <class Operand, size_t N, unsigned kSplats>
+POLYISA_INLINE auto row_input(const Strip* strips, void* spare) {
+  using T = typename Operand::Type;
+  if constexpr (kSplats == kAnySplats) {
+    if (strips[Operand::kIndex].stride != 0) return Either<T>{Operand::array(strips), ~size_t{0}};
+    simd::store(static_cast<T*>(spare), simd::broadcast<N>(Operand::value(strips)));
+    return Either<T>{static_cast<T*>(spare), 0};
+  } else if constexpr ((kSplats >> Operand::kIndex & 1) != 0) {
+    return Operand::value(strips);
+  } else {
+    return static_cast<const T*>(Operand::array(strips));
   }
-
-  POLYISA_INLINE static T value(const Strip* strips) {
-    T first;
-    __builtin_memcpy(static_cast<void*>(&first), strips[I].data, sizeof first);
-    return first;
-  }
-
-  template <size_t N, unsigned kSplats>
-  POLYISA_INLINE static auto input(const Strip* strips, void* spare) {
-    if constexpr (kSplats == kAnySplats) {
-      if (!strips[I].splat) return Either<T>{array(strips), ~size_t{0}};
-      simd::store(static_cast<T*>(spare), simd::broadcast<N>(value(strips)));
-      return Either<T>{static_cast<T*>(spare), 0};
-    } else if constexpr ((kSplats >> I & 1) != 0) {
-      return value(strips);
-    } else {
-      return static_cast<const T*>(array(strips));
-    }
-  }
-};
-
-template <class... Operands>
-struct List {};
+}
 
 template <class Functor, class Inputs, class Scalars, class Outputs>
 class Rows;
 
-template <class Functor, class... In, size_t... I, class... Scalars, class... Outputs>
-class Rows<Functor, List<At<In, I>...>, List<Scalars...>, List<Outputs...>> {
- public:
-  static constexpr Variant variant(const Movers& movers) { return {run, kLanes, &movers}; }
-
- private:
+template <class Functor, class... In, class... Scalars, class... Outputs>
+class Rows<Functor, List<In...>, List<Scalars...>, List<Outputs...>> {
   static constexpr size_t kLanes = Functor::kLanes;
   static constexpr size_t kCount = sizeof...(In) + sizeof...(Scalars) + sizeof...(Outputs);
   static constexpr size_t kSpareBytes = kLanes * 16 < 64 ? 64 : kLanes * 16;
 
+ public:
   // Keeping a splat in a register takes a loop for each case. That pays only where loads are
   // the bottleneck, and there are few cases.
   static void run(const Strip* strips, size_t rows, size_t length) {
@@ -84,30 +66,27 @@ class Rows<Functor, List<At<In, I>...>, List<Scalars...>, List<Outputs...>> {
       loop<0>(strips, rows, length);
     } else if constexpr (sizeof...(In) > 2 || Functor::kIsHeavy) {
       loop<kAnySplats>(strips, rows, length);
-    } else if (strips[0].splat) {
+    } else if (strips[0].stride == 0) {
       loop<1>(strips, rows, length);
-    } else if (strips[1].splat) {
+    } else if (strips[1].stride == 0) {
       loop<2>(strips, rows, length);
     } else {
       loop<0>(strips, rows, length);
     }
   }
 
+ private:
   template <unsigned kSplats>
   POLYISA_INLINE static void loop(const Strip* first, size_t rows, size_t length) {
-    // A copy that no store can change. Wider loads than the caller's stores would wait for them.
     Strip strips[kCount];
-    for (size_t i = 0; i < kCount; ++i) {
-      strips[i] = {first[i].data, first[i].row_stride, first[i].splat};
-      __asm__("" : "+r"(strips[i].data));
-    }
+    copy_strips(strips, first);
     // Aligned by hand, since MinGW cannot align the stack.
     char memory[(sizeof...(In) + 1) * kSpareBytes];
     [[maybe_unused]] char* spare = memory + -reinterpret_cast<uintptr_t>(memory) % 64;
     do {
       simd::map<Functor>(
           length, simd::tuple(Outputs::array(strips)...),
-          At<In, I>::template input<kLanes, kSplats>(strips, spare + I * kSpareBytes)...,
+          row_input<In, kLanes, kSplats>(strips, spare + In::kIndex * kSpareBytes)...,
           Scalars::value(strips)...);
       for (size_t i = 0; i < kCount; ++i) strips[i].data += strips[i].row_stride;
     } while (--rows > 0);

@@ -26,7 +26,8 @@ class Streamer {
   // Where the next tile goes.
   char* tile() const { return buffer_ + waiting_; }
 
-  void send(size_t bytes, const Movers& movers) {
+  // `ahead` is the address of an input that will soon be needed, or 0.
+  void send(size_t bytes, uintptr_t ahead, const Movers& movers) {
     waiting_ += bytes;
     const size_t lines = waiting_ / kLineBytes * kLineBytes;
     if (lines == 0) return;
@@ -36,7 +37,8 @@ class Streamer {
       done = kLineBytes;
       skipped_ = 0;
     }
-    movers.stream(line_ + done, buffer_ + done, lines - done);
+    movers.stream(line_ + done, buffer_ + done, lines - done,
+                  ahead != 0 ? ahead : reinterpret_cast<uintptr_t>(buffer_));
     memcpy(buffer_, buffer_ + lines, kLineBytes);
     line_ += lines;
     waiting_ -= lines;

@@ -1,4 +1,4 @@
-// Cuts a layout into tiles of rows, and chooses how each operand reaches the kernel's loops.
+// Cuts a layout into tiles of rows.
 //
 // An operand that the loops cannot read in place passes through a buffer in the first cache. Rows
 // that are too short for a vector are packed: a tile of them is then one long run.
@@ -26,11 +26,12 @@ struct Route {
   bool buffered() const { return method > Method::kSplat; }
 
   Method method;
-  bool prefetched;
-  Pattern pattern;  // To gather or scatter: an item is a packed row, or else one element.
+  size_t lookahead;  // How many bytes to prefetch ahead of a streamed output; 0 for none.
+  Pattern pattern;   // To gather or scatter: an item is a packed row, or else one element.
 };
 
 struct Tiling {
+  RowLoop* loop;  // Unless the rows are packed.
   bool packed, streams;
   int row_dimension;  // Those below it make up a row, and those above it count planes.
   size_t rows, length;
@@ -46,7 +47,8 @@ inline size_t divide_up(size_t a, size_t b) { return a <= b ? 1 : (a - 1) / b + 
 // Whether the operand runs along dimension `d` for long enough to transpose.
 inline bool runs_along(const Layout& layout, const Operand& operand, int d) {
   return static_cast<size_t>(operand.strides[d]) == operand.size &&
-         layout.extents[d] * operand.size >= 16 && magnitude(operand.strides[0]) > operand.size;
+         layout.extents[d] * operand.size >= kBlockBytes &&
+         magnitude(operand.strides[0]) > operand.size;
 }
 
 // Makes dimension 1 one that a transposed input runs along, if there is such an input.
@@ -88,6 +90,39 @@ inline bool has_tiny_planes(const Layout& layout) {
   return layout.rank > 2 && layout.extents[0] * layout.extents[1] <= Pattern::kMaxShuffled;
 }
 
+// Whether one vector covers the input's part of a group of rows, and may be read whole.
+inline bool fits_vector(const Layout& layout, const Operand& input, size_t lanes) {
+  const ptrdiff_t stride = input.strides[0], row_stride = input.strides[1];
+  if (stride < 0 || row_stride < 0 || magnitude(row_stride) >= kSmallestPage) return false;
+  const size_t length = layout.extents[0];
+  const size_t group = static_cast<unsigned>(lanes) / static_cast<unsigned>(length);
+  return (group - 1) * magnitude(row_stride) + (length - 1) * magnitude(stride) <
+         lanes * input.size;
+}
+
+// Whether a variant's short_rows can take the planes, and is the fastest way.
+inline bool suits_short_rows(const Layout& layout, size_t lanes) {
+  constexpr size_t kSmallPlane = 256, kVectorsWorthABuffer = 256;
+  const size_t length = layout.extents[0], plane = length * layout.extents[1];
+  if (length >= lanes || (layout.rank > 2 && plane < kSmallPlane)) return false;
+  if (plane >= kVectorsWorthABuffer * lanes && is_periodic(layout, 1)) return false;
+  for (size_t i = 0; i < layout.count; ++i) {
+    const Operand& operand = layout.operands[i];
+    const bool is_input = i < layout.first_output;
+    if (is_input ? !fits_vector(layout, operand, lanes) : !is_dense(layout, operand, 2))
+      return false;
+  }
+  return true;
+}
+
+inline void choose_short_rows(Tiling& tiling, const Layout& layout, const Variant& variant) {
+  tiling.loop = variant.short_rows;
+  tiling.packed = false;
+  tiling.row_dimension = 1;
+  tiling.rows = layout.extents[1];
+  tiling.length = layout.extents[0];
+}
+
 inline void choose_rows(Tiling& tiling, Layout& layout, size_t lanes) {
   const size_t* extents = layout.extents;
   const bool transposed = find_transposed(layout) && !has_tiny_planes(layout);
@@ -117,42 +152,6 @@ inline void choose_rows(Tiling& tiling, Layout& layout, size_t lanes) {
   tiling.length = length;
 }
 
-inline Method choose_method(const Tiling& tiling, const Layout& layout, size_t index, bool stream) {
-  const Operand& operand = layout.operands[index];
-  const bool adjacent = is_dense(layout, operand, tiling.packed ? tiling.row_dimension + 1 : 1);
-  if (index >= layout.first_output) {
-    if (!adjacent) return Method::kScatter;
-    return stream && is_dense(layout, operand, layout.rank) ? Method::kStream : Method::kInPlace;
-  }
-  if (adjacent || index >= layout.first_scalar) return Method::kInPlace;
-  if (!tiling.packed && operand.strides[0] == 0) return Method::kSplat;
-  return tiling.row_dimension == 1 && runs_along(layout, operand, 1) ? Method::kTranspose
-                                                                     : Method::kGather;
-}
-
-inline void choose_routes(Tiling& tiling, const Layout& layout, const Movers& movers, bool stream) {
-  constexpr size_t kWorthShuffling = 48;
-  bool only_splats = true;
-  for (size_t i = 0; i < layout.count; ++i) {
-    Route& route = tiling.routes[i];
-    route.method = choose_method(tiling, layout, i, stream);
-    stream &= route.method != Method::kTranspose;  // Its tiles are not consecutive.
-    only_splats &= route.method == Method::kSplat;
-    if (only_splats && i + 1 == layout.first_scalar) route.method = Method::kGather;
-    route.prefetched = false;
-    if (route.method != Method::kGather && route.method != Method::kScatter) continue;
-    const int item_rank = tiling.packed ? tiling.row_dimension : 0;
-    find_pattern(route.pattern, layout, layout.operands[i], item_rank);
-    if (route.method == Method::kGather && layout.elements >= kWorthShuffling) {
-      find_shuffle(route.pattern, movers);
-    }
-  }
-  tiling.streams = tiling.routes[layout.count - 1].method == Method::kStream;
-  for (size_t i = 0; tiling.streams && i < layout.first_scalar; ++i) {
-    tiling.routes[i].prefetched = is_dense(layout, layout.operands[i], layout.rank);
-  }
-}
-
 // A longer period takes longer to fill, and starts fewer loops. If it can, it is whole vectors.
 inline size_t choose_period(size_t elements, size_t length, size_t lanes) {
   const size_t wanted = larger(smaller(elements / 16, 64 * lanes), 8 * lanes);
@@ -173,7 +172,7 @@ inline void choose_tiles(Tiling& tiling, const Layout& layout, size_t lanes, siz
     buffered += size;
     widest = larger(widest, size);
     periodic &= route.method == Method::kGather && route.pattern.step == 0;
-    if (route.method == Method::kTranspose) fewest_rows = larger(fewest_rows, 16 / size);
+    if (route.method == Method::kTranspose) fewest_rows = larger(fewest_rows, kBlockBytes / size);
     transposes |= route.method == Method::kTranspose;
   }
   // Whole cache lines of each column.
@@ -187,7 +186,7 @@ inline void choose_tiles(Tiling& tiling, const Layout& layout, size_t lanes, siz
   tiling.tile_length = length;
   tiling.tile_rows = rows;
   tiling.tiles_across = tiling.tiles_down = 1;
-  if (!tiling.packed && length * fewest_rows > most) {
+  if (!tiling.packed && !(transposes && tiling.streams) && length * fewest_rows > most) {
     tiling.tile_length = smaller(length, larger(most / fewest_rows & -kLineBytes, kLineBytes));
     tiling.tiles_across = divide_up(length - (lanes - 1), tiling.tile_length);
   }

@@ -8,6 +8,7 @@
 
 #include <polyisa/simd/memory.h>
 #include <polyisa/target.h>
+#include <polyisa/tensor/variant.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -26,7 +27,7 @@ struct Zipped {
 // Elements of kSize bytes, in registers of kBytes.
 template <size_t kSize, size_t kBytes>
 struct Transposer {
-  static constexpr size_t kSide = 16 / kSize, kColumns = kBytes / kSize;
+  static constexpr size_t kSide = kBlockBytes / kSize, kColumns = kBytes / kSize;
   using Register = simd::Vec<uint32_t, kBytes / 4>;
 
   // Compilers would load each part into a register of its own first.
@@ -62,22 +63,30 @@ struct Transposer {
   }
 
   template <size_t kRounds = kSide>
-  POLYISA_INLINE static void zip_and_store(char* to, size_t pitch, const Register (&lines)[kSide]) {
-    if constexpr (kRounds == 1) {
-#pragma GCC unroll 16
-      for (size_t i = 0; i < kSide; ++i) {
-        simd::store(reinterpret_cast<uint8_t*>(to + i * pitch),
-                    simd::reinterpret<uint8_t>(lines[i]));
-      }
-    } else {
+  POLYISA_INLINE static void zip_lines(Register (&lines)[kSide]) {
+    if constexpr (kRounds > 1) {
       Register zipped[kSide];
 #pragma GCC unroll 16
       for (size_t i = 0; i < kSide / 2; ++i) {
         zipped[2 * i] = zip<0>(lines[i], lines[i + kSide / 2]);
         zipped[2 * i + 1] = zip<1>(lines[i], lines[i + kSide / 2]);
       }
-      zip_and_store<kRounds / 2>(to, pitch, zipped);
+#pragma GCC unroll 16
+      for (size_t i = 0; i < kSide; ++i) lines[i] = zipped[i];
+      zip_lines<kRounds / 2>(lines);
     }
+  }
+
+  // Reads kSide rows. If they are shorter than 16 bytes, their last column repeats.
+  POLYISA_INLINE static void load_rows(Register (&lines)[kSide], const char* source,
+                                       ptrdiff_t stride, size_t length = kColumns) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kSide; ++i) {
+      __asm__("" : "+r"(source));  // Or each of its multiples would want a register.
+      lines[i] = load_parts(source, ptrdiff_t{kSide} * stride);
+      if (i + 1 < kSide && (kBytes > 16 || i + 1 < length)) source += stride;
+    }
+    zip_lines(lines);
   }
 
   // The hardware does not follow a stream on every page. These lines are for a later tile.
@@ -90,8 +99,8 @@ struct Transposer {
     }
   }
 
-  // The last block each way overlaps the one before it. Rows shorter than 16 bytes repeat their
-  // last column, and the next row overwrites the excess.
+  // The last block each way overlaps the one before it. Where rows are shorter than 16 bytes, the
+  // next overwrites the excess.
   static void run(char* to, const char* from, ptrdiff_t stride, size_t rows, size_t length) {
     if constexpr (kBytes > 16) {
       if (length < kColumns) return Transposer<kSize, 16>::run(to, from, stride, rows, length);
@@ -104,15 +113,13 @@ struct Transposer {
       if (stride > kFarApart || stride < -kFarApart) prefetch_columns(first, stride);
       for (size_t row = 0;; row += kSide) {
         if (row > last_row) row = last_row;
-        const char* source = first + row * kSize;
-        __asm__("" : "+r"(source));  // Or each of its multiples would want a register.
         Register lines[kSide];
+        load_rows(lines, first + row * kSize, stride, length);
+        auto* sink = reinterpret_cast<uint8_t*>(to + row * pitch + column * kSize);
 #pragma GCC unroll 16
         for (size_t i = 0; i < kSide; ++i) {
-          lines[i] = load_parts(source, ptrdiff_t{kSide} * stride);
-          if (i + 1 < kSide && (kBytes > 16 || i + 1 < length)) source += stride;
+          simd::store(sink + i * pitch, simd::reinterpret<uint8_t>(lines[i]));
         }
-        zip_and_store(to + row * pitch + column * kSize, pitch, lines);
         if (row == last_row) break;
       }
       if (column == last_column) break;

@@ -12,14 +12,13 @@ namespace polyisa::tensor {
 // One operand's rows. A loop gets those of the inputs, then the scalars, then the outputs.
 struct Strip {
   char* data;
-  ptrdiff_t row_stride;  // In bytes.
-  bool splat;            // A row is one element, repeated. Otherwise its elements are adjacent.
+  ptrdiff_t row_stride, stride;  // In bytes. With a stride of 0, a row is a splat of one element.
 };
 
-// For any length, without splats.
+// For any length of adjacent elements.
 using FlatLoop = void(const Strip* strips, size_t length);
 
-// For at least one row. Some input is not a splat.
+// For at least one row. The elements of an output's row are adjacent.
 using RowLoop = void(const Strip* strips, size_t rows, size_t length);
 
 // How to collect a group of elements with one load, shuffle and store for each piece.
@@ -40,24 +39,36 @@ struct Shuffle {
   Piece pieces[kMaxPieces];
 };
 
+// What is transposed at once: this many bytes of each of some columns.
+constexpr size_t kBlockBytes = 16;
+
 // Loops that only move data, and so serve every kernel. The first two may write up to kSpillBytes
 // past the end of `to`.
 struct Movers {
-  // Makes adjacent rows from columns that lie `stride` bytes apart. A column has at least 16 bytes.
+  // Makes adjacent rows from columns that lie `stride` bytes apart. A column has at least
+  // kBlockBytes.
   void (*transpose)(char* to, const char* from, ptrdiff_t stride, size_t rows, size_t length,
                     size_t size);
   void (*shuffle)(char* to, const char* from, size_t groups, const Shuffle& shuffle);
   // Copies whole lines past the caches. `fence` must follow before another thread reads the result.
-  void (*stream)(char* to, const char* from, size_t bytes);
+  // Meanwhile it prefetches as many lines from the address `ahead`, so that memory stays busy.
+  void (*stream)(char* to, const char* from, size_t bytes, uintptr_t ahead);
   void (*fence)();
   size_t word_window, byte_window;  // In bytes; 0 where the target has no such shuffle.
 };
 
 constexpr size_t kSpillBytes = 64, kLineBytes = 64;
 
+// A gap shorter than this, between two elements, can be read.
+constexpr size_t kSmallestPage = 4096;
+
 // One function on one target.
 struct Variant {
-  RowLoop* rows;
+  RowLoop* rows;  // Each input is adjacent or a splat, and not all are splats.
+  // These two rearrange their inputs in registers, and so need no buffer. No output may be an
+  // input. They are NULL unless the operands have one size, and the function and target suit them.
+  RowLoop* short_rows;  // See short_rows.h.
+  RowLoop* blocks;      // See blocks.h.
   size_t lanes;
   const Movers* movers;
 };

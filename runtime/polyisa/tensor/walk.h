@@ -46,14 +46,14 @@ class Walk {
   __attribute__((noinline)) void run(size_t first, size_t count) const {
     auto* cursors = POLYISA_ON_STACK(Cursor, layout_.count);
     auto* strips = POLYISA_ON_STACK(Strip, layout_.count);
-    bool buffers = false;
     for (size_t i = 0; i < layout_.count; ++i) {
       const Operand& operand = layout_.operands[i];
       const Route& route = tiling_.routes[i];
       cursors[i] = {operand.data, nullptr, nullptr, nullptr, 0, 0, {}};
-      strips[i] = {nullptr, operand.strides[tiling_.row_dimension], route.method == Method::kSplat};
+      const ptrdiff_t stride =
+          route.buffered() ? static_cast<ptrdiff_t>(operand.size) : operand.strides[0];
+      strips[i] = {nullptr, operand.strides[tiling_.row_dimension], stride};
       if (!route.buffered()) continue;
-      buffers = true;
       const size_t bytes = tiling_.buffer_elements * operand.size + kSpillBytes;
       char* buffer = POLYISA_ON_STACK(char, bytes + 2 * kLineBytes);
       cursors[i].buffer = buffer + -reinterpret_cast<uintptr_t>(buffer) % kLineBytes;
@@ -72,11 +72,8 @@ class Walk {
       cursors[i].streamer.open(cursors[i].buffer, locate(i, cursors[i], down, across));
     }
     const int plane = tiling_.row_dimension + 1;
-    const bool whole_planes = !buffers && !tiling_.packed && plane < layout_.rank &&
-                              tiling_.tiles_across * tiling_.tiles_down == 1;
     while (true) {
       compute(cursors, strips, down, across);
-      if (whole_planes) count -= compute_next_planes(cursors, strips, position[plane], count - 1);
       if (--count == 0) break;
       if (++across < tiling_.tiles_across) continue;
       across = 0;
@@ -121,12 +118,29 @@ class Walk {
            static_cast<ptrdiff_t>(across * tiling_.tile_length) * strides[0];
   }
 
-  // Keeps the memory reading while tiles are being written.
-  static void prefetch_ahead(const char* tile, size_t bytes) {
-    const uintptr_t ahead = reinterpret_cast<uintptr_t>(tile) + kStreamBytes;
-    for (size_t i = 0; i < bytes; i += kLineBytes) {
-      __builtin_prefetch(reinterpret_cast<const void*>(ahead + i));
+  // Keeps the memory reading while tiles are being written. Leaves one input to the streamer, which
+  // spreads its lines out, and returns that one's address, or 0.
+  uintptr_t prefetch_inputs(const Cursor* cursors, size_t elements) const {
+    const Operand& output = layout_.operands[layout_.count - 1];
+    const auto written = static_cast<size_t>(cursors[layout_.count - 1].tile - output.data);
+    const size_t done = written >> __builtin_ctzll(output.size);
+    uintptr_t left = 0;
+    for (size_t i = 0; i < layout_.first_scalar; ++i) {
+      const Route& route = tiling_.routes[i];
+      if (route.lookahead == 0) continue;
+      const Operand& input = layout_.operands[i];
+      const char* now = route.buffered() ? input.data : cursors[i].tile;
+      const uintptr_t ahead = reinterpret_cast<uintptr_t>(now) + route.lookahead +
+                              (route.buffered() ? done * input.size : 0);
+      if (left == 0 && input.size == output.size) {
+        left = ahead;
+        continue;
+      }
+      for (size_t at = 0; at < elements * input.size; at += kLineBytes) {
+        __builtin_prefetch(reinterpret_cast<const void*>(ahead + at));
+      }
     }
+    return left;
   }
 
   void compute(Cursor* cursors, Strip* strips, size_t down, size_t across) const {
@@ -140,7 +154,6 @@ class Walk {
       Cursor& cursor = cursors[i];
       strips[i].data = cursor.tile = locate(i, cursor, down, across);
       const size_t pitch = length * layout_.operands[i].size;
-      if (tiling_.routes[i].prefetched) prefetch_ahead(cursor.tile, rows * pitch);
       if (cursor.buffer == nullptr) continue;
       strips[i].data = cursor.buffer;
       strips[i].row_stride = static_cast<ptrdiff_t>(pitch);
@@ -152,25 +165,10 @@ class Walk {
       }
     }
     if (period != 0 && rows > period) return compute_periods(strips, rows);
-    tiling_.packed ? loops_.flat(strips, rows * length) : loops_.variant.rows(strips, rows, length);
+    tiling_.packed ? loops_.flat(strips, rows * length) : tiling_.loop(strips, rows, length);
     for (size_t i = layout_.first_output; drains && i < layout_.count; ++i) {
-      if (cursors[i].buffer != nullptr) drain(i, cursors[i], rows, length);
+      if (cursors[i].buffer != nullptr) drain(i, cursors, rows, length);
     }
-  }
-
-  // Where a plane is one tile without buffers, the next needs only new addresses. Goes on to the
-  // end of the planes' first dimension, or for `most` planes, and returns how many that was.
-  size_t compute_next_planes(Cursor* cursors, Strip* strips, size_t& position, size_t most) const {
-    const int d = tiling_.row_dimension + 1;
-    const size_t planes = smaller(most, layout_.extents[d] - 1 - position);
-    for (size_t done = 0; done < planes; ++done) {
-      Strip* strip = strips;
-      for (const Operand& operand : layout_) (strip++)->data += operand.strides[d];
-      loops_.variant.rows(strips, tiling_.rows, tiling_.length);
-    }
-    advance(cursors, d, static_cast<ptrdiff_t>(planes));
-    position += planes;
-    return planes;
   }
 
   // Each period is one long row to the loop.
@@ -193,9 +191,9 @@ class Walk {
     const ptrdiff_t row_stride = operand.strides[tiling_.row_dimension];
     const ptrdiff_t pitch = strip.row_stride;
     char* from = cursor.tile;
-    if (route.method == Method::kTranspose && rows * operand.size < 16) {
+    if (route.method == Method::kTranspose && rows * operand.size < kBlockBytes) {
       // Too few rows are left to transpose, so take some of the last tile's again.
-      const size_t again = 16 / operand.size - rows;
+      const size_t again = kBlockBytes / operand.size - rows;
       from -= again * operand.size;
       strip.data += static_cast<ptrdiff_t>(again) * pitch;
       rows += again;
@@ -222,13 +220,18 @@ class Walk {
     }
   }
 
-  void drain(size_t index, Cursor& cursor, size_t rows, size_t length) const {
+  void drain(size_t index, Cursor* cursors, size_t rows, size_t length) const {
+    Cursor& cursor = cursors[index];
     const Operand& operand = layout_.operands[index];
     const Route& route = tiling_.routes[index];
     const ptrdiff_t row_stride = operand.strides[tiling_.row_dimension];
     const size_t pitch = length * operand.size;
     char *from = cursor.buffer, *to = cursor.tile;
-    if (route.method == Method::kStream) return cursor.streamer.send(rows * pitch, movers_);
+    if (route.method == Method::kStream) {
+      const bool prefetches = index + 1 == layout_.count;
+      return cursor.streamer.send(
+          rows * pitch, prefetches ? prefetch_inputs(cursors, rows * length) : 0, movers_);
+    }
     if (tiling_.packed) return copy_items<Direction::kScatter>(from, to, rows, route.pattern);
     for (; rows > 0; --rows, from += pitch, to += row_stride) {
       copy_items<Direction::kScatter>(from, to, length, route.pattern);

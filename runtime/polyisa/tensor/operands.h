@@ -1,0 +1,49 @@
+// A function's operands as types, for the current target's loops.
+
+#ifndef POLYISA_TENSOR_OPERANDS_H_
+#define POLYISA_TENSOR_OPERANDS_H_
+
+#include <polyisa/simd/memory.h>
+#include <polyisa/target.h>
+#include <polyisa/tensor/variant.h>
+#include <stddef.h>
+
+POLYISA_BEGIN_TARGET
+namespace polyisa::tensor {
+namespace {
+
+// An operand's type, and the index of its strip.
+template <class T, size_t I>
+struct At {
+  using Type = T;
+  static constexpr size_t kIndex = I;
+
+  POLYISA_INLINE static T* array(const Strip* strips, ptrdiff_t row = 0) {
+    return reinterpret_cast<T*>(strips[I].data + row * strips[I].row_stride);
+  }
+
+  POLYISA_INLINE static T value(const Strip* strips) {
+    T first;
+    __builtin_memcpy(static_cast<void*>(&first), strips[I].data, sizeof first);
+    return first;
+  }
+};
+
+template <class... Operands>
+struct List {};
+
+// A copy that no store can change. Wider loads than the caller's stores would wait for them.
+template <size_t kCount>
+POLYISA_INLINE void copy_strips(Strip (&strips)[kCount], const Strip* from) {
+#pragma GCC unroll 8
+  for (size_t i = 0; i < kCount; ++i) {
+    strips[i] = {from[i].data, from[i].row_stride, from[i].stride};
+    __asm__("" : "+r"(strips[i].data));
+  }
+}
+
+}  // namespace
+}  // namespace polyisa::tensor
+POLYISA_END_TARGET
+
+#endif  // POLYISA_TENSOR_OPERANDS_H_
