@@ -80,6 +80,27 @@ inline void shuffle(char* to, const char* from, size_t groups, const Shuffle& sh
                    : shuffle_groups<ByteShuffle>(sink, source, groups, shuffle);
 }
 
+#if POLYISA_SIMD_AVX512
+inline void unshuffle(char* to, const char* from, size_t groups, const Shuffle& shuffle) {
+  const Shuffle::Piece& piece = shuffle.pieces[0];
+  const size_t buffer_step = shuffle.to_step;
+  const ptrdiff_t step = shuffle.from_step;
+  uint8_t inverse[Shuffle::kMaxUnits] = {};
+  uint64_t written = 0;
+  for (uint8_t word = 0; word < buffer_step / 4; ++word) {
+    inverse[piece.units[word]] = word;
+    written |= uint64_t{0xf} << 4 * piece.units[word];
+  }
+  const auto index = WordShuffle::index(inverse);
+  for (to += piece.from; groups > 0; --groups, to += step, from += buffer_step) {
+    const auto words = simd::load<WordShuffle::kWindow>(reinterpret_cast<const uint8_t*>(from));
+    simd::detail::store_bytes(to, WordShuffle::pick(words, index).raw, written);
+  }
+}
+#else
+constexpr decltype(Movers::unshuffle) unshuffle = nullptr;
+#endif
+
 inline void stream(char* to, const char* from, size_t bytes, uintptr_t ahead) {
   for (size_t done = 0; done < bytes; done += kLineBytes) {
     __builtin_prefetch(reinterpret_cast<const void*>(ahead + done));
@@ -90,8 +111,8 @@ inline void stream(char* to, const char* from, size_t bytes, uintptr_t ahead) {
 
 inline void fence() { simd::finish_streaming(); }
 
-constexpr Movers kMovers = {transpose,           shuffle, stream, fence, WordShuffle::kWindow,
-                            ByteShuffle::kWindow};
+constexpr Movers kMovers = {
+    transpose, shuffle, unshuffle, stream, fence, WordShuffle::kWindow, ByteShuffle::kWindow};
 
 }  // namespace
 }  // namespace polyisa::tensor

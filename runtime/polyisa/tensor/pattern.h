@@ -185,6 +185,20 @@ inline void gather(char* buffer, char* spread, size_t items, const Pattern& patt
   repeat_item(buffer, item_bytes, items);
 }
 
+inline void scatter(char* buffer, char* spread, size_t items, const Pattern& pattern,
+                    const Movers& movers) {
+  size_t done = 0;
+  if (pattern.group != 0 && pattern.shuffle.of_words && pattern.shuffle.piece_count == 1 &&
+      items >= 4 * pattern.group) {
+    done = items - items % pattern.group;
+    movers.unshuffle(spread, buffer, done / pattern.group, pattern.shuffle);
+    if (done == items) return;
+  }
+  copy_items<Direction::kScatter>(buffer + done * pattern.item_bytes(),
+                                  spread + static_cast<ptrdiff_t>(done) * pattern.step,
+                                  items - done, pattern);
+}
+
 }  // namespace
 }  // namespace polyisa::tensor
 

@@ -56,7 +56,9 @@ inline void choose_routes(Tiling& tiling, const Layout& layout, const Variant& v
     if (route.method != Method::kGather && route.method != Method::kScatter) continue;
     const int item_rank = tiling.packed ? tiling.row_dimension : 0;
     find_pattern(route.pattern, layout, layout.operands[i], item_rank);
-    if (route.method == Method::kGather && layout.elements >= kWorthShuffling) {
+    const bool can_shuffle =
+        route.method == Method::kGather || variant.movers->unshuffle != nullptr;
+    if (can_shuffle && layout.elements >= kWorthShuffling) {
       find_shuffle(route.pattern, *variant.movers);
     }
   }

@@ -50,6 +50,8 @@ struct Movers {
   void (*transpose)(char* to, const char* from, ptrdiff_t stride, size_t rows, size_t length,
                     size_t size);
   void (*shuffle)(char* to, const char* from, size_t groups, const Shuffle& shuffle);
+  // The reverse, for one piece of words. NULL where no store can skip the gaps.
+  void (*unshuffle)(char* to, const char* from, size_t groups, const Shuffle& shuffle);
   // Copies whole lines past the caches. `fence` must follow before another thread reads the result.
   // Meanwhile it prefetches as many lines from the address `ahead`, so that memory stays busy.
   void (*stream)(char* to, const char* from, size_t bytes, uintptr_t ahead);

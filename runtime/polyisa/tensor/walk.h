@@ -232,9 +232,9 @@ class Walk {
       return cursor.streamer.send(
           rows * pitch, prefetches ? prefetch_inputs(cursors, rows * length) : 0, movers_);
     }
-    if (tiling_.packed) return copy_items<Direction::kScatter>(from, to, rows, route.pattern);
+    if (tiling_.packed) return scatter(from, to, rows, route.pattern, movers_);
     for (; rows > 0; --rows, from += pitch, to += row_stride) {
-      copy_items<Direction::kScatter>(from, to, length, route.pattern);
+      scatter(from, to, length, route.pattern, movers_);
     }
   }
 
