@@ -19,6 +19,7 @@ MOST_BYTES = 8 << 20
 MOST_NODES = 500_000
 DEEPEST_NESTING = 20
 
+_TOO_DEEP = f"the spec is nested too deeply: the limit is {DEEPEST_NESTING} levels"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -91,7 +92,7 @@ class _Composer:
         assert isinstance(event, yaml.NodeEvent)
         where = self._where(event)
         if depth > DEEPEST_NESTING:
-            _refuse(where, f"the spec is nested too deeply: the limit is {DEEPEST_NESTING} levels")
+            _refuse(where, _TOO_DEEP)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 _refuse(where, f"no anchor &{event.anchor} ends before this alias")
@@ -169,6 +170,9 @@ def _decode(path: Path) -> str:
 def _syntax_hint(line: str, problem: str) -> str:
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return "; indent with spaces, not tabs"
+    # libyaml reads ahead, so some builds of it reach a limit of their own first.
+    if "nesting depth" in problem:
+        return f"; {_TOO_DEEP}"
     if "\xa0" in line:
         return "; this line has a no-break space"
     if "mapping values" in problem or "','" in problem:
