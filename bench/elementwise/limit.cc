@@ -57,12 +57,15 @@ void combine(const void* a, const void* b, void* out, size_t bytes) {
 #if defined(__AVX2__) && defined(__F16C__)
 using Halves = long long __attribute__((vector_size(kWidth / 2)));
 
-Halves through_floats(Halves a, Halves b) {
+// A product, because the conversions leave the multipliers idle.
+void through_floats(Halves a, Halves b, Halves& to) {
 #ifdef __AVX512F__
-  return _mm512_cvtps_ph(_mm512_or_ps(_mm512_cvtph_ps(a), _mm512_cvtph_ps(b)), 0);
+  const auto product = _mm512_cvtph_ps(a) * _mm512_cvtph_ps(b);
 #else
-  return _mm256_cvtps_ph(_mm256_or_ps(_mm256_cvtph_ps(a), _mm256_cvtph_ps(b)), 0);
+  const auto product = _mm256_cvtph_ps(a) * _mm256_cvtph_ps(b);
 #endif
+  // The intrinsic may convert straight to memory, which is slower.
+  asm("vcvtps2ph $0, %1, %0" : "=v"(to) : "v"(product));
 }
 
 void convert_halves(const void* a, const void* b, void* out, size_t bytes) {
@@ -70,7 +73,7 @@ void convert_halves(const void* a, const void* b, void* out, size_t bytes) {
   const auto* y = aligned<Halves>(b);
   auto* to = aligned<Halves>(out);
 #pragma GCC unroll 4
-  for (size_t i = 0; i < bytes / sizeof(Halves); ++i) to[i] = through_floats(x[i], y[i]);
+  for (size_t i = 0; i < bytes / sizeof(Halves); ++i) through_floats(x[i], y[i], to[i]);
 }
 #else
 constexpr Kernel convert_halves = nullptr;
