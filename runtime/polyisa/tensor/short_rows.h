@@ -90,18 +90,19 @@ class Spreader {
 
 // Each store runs into the next group, which then overwrites it.
 template <class Functor, class Outputs, class... Spreaders>
-POLYISA_INLINE void map_groups(size_t rows, size_t length, size_t step, Outputs outputs,
-                               Spreaders... inputs) {
+inline void map_groups(size_t rows, size_t length, size_t step, Outputs outputs,
+                       Spreaders... inputs) {
   constexpr size_t N = Functor::kLanes;
   const size_t n = rows * length;
   size_t at = 0;
   for (const size_t end = rows > N ? n - N * length : 0; at < end; at += step) {
     simd::detail::put(outputs, at, Functor{}(inputs.next_of_many()...));
   }
-  for (; at + N <= n; at += step) {
-    simd::detail::put(outputs, at, Functor{}(inputs.next()...));
+  for (; at < n; at += step) {
+    const auto results = Functor{}(inputs.next()...);
+    if (n - at < N) return simd::detail::put_first(outputs, at, results, n - at);
+    simd::detail::put(outputs, at, results);
   }
-  if (at < n) simd::detail::put_first(outputs, at, Functor{}(inputs.next()...), n - at);
 }
 
 template <class Functor, size_t kSize, class Inputs, class Outputs>
