@@ -100,12 +100,21 @@ class Blocked {
     const bool is_one_strip = block.rows.end - block.rows.begin < blocking_.strip + kMostRows;
 
     for (Index row = block.rows.begin, rows; row < block.rows.end; row += rows, is_packed = true) {
-      rows = block.rows.end - row < blocking_.strip + kMostRows ? block.rows.end - row
-                                                                : blocking_.strip;
+      const bool walks_rows = blocking_.walks_rows && is_packed;
+      const Index strip = walks_rows ? kStrip : blocking_.strip;
+      rows = block.rows.end - row < strip + kMostRows ? block.rows.end - row : strip;
       const Rows a = prepare_strip(part, block, {row, row + rows});
       tile.a_row = a.group;
       tile.a_step = a.step;
-      for (Index column = 0, columns; column < width; column += columns) {
+      Index column = 0;
+      if (kIsFloat<Step> && walks_rows) {
+        tile.a = a.data;
+        tile.b = streams.data;
+        tile.start = starts;
+        column = run_band<Step>(tile, from(part.item.c, row, block.columns.begin), rows, width,
+                                blocking_.vectors);
+      }
+      for (Index columns; column < width; column += columns) {
         const Index vector = column / Step::kColumns, first = block.columns.begin + column;
         const Index vectors =
             next_width<Step>(divide_up(width - column, Step::kColumns), blocking_.vectors);

@@ -17,6 +17,9 @@ constexpr Index kStrip = 48;
 // Enough terms that reading and writing c costs little beside summing them.
 constexpr Index kDeepestBytes = 3072;
 
+// Each row of b in memory is a page to translate and a stream to prefetch.
+constexpr Index kMostFarRows = 192;
+
 enum class SourceOfB { kInPlace, kPacked, kCached };
 
 // A block of b, `depth` by `width`, stays in the second cache while every row of a passes over it.
@@ -24,12 +27,13 @@ enum class SourceOfB { kInPlace, kPacked, kCached };
 struct Blocking {
   Index vectors;  // Of a tile.
   Index depth, width;
-  Index strip;
+  Index strip;   // Its rows, where tiles go down it.
   Index height;  // How many rows of a are held packed.
   SourceOfB b;
   bool packs_a;
   bool b_is_beyond_l2, b_is_in_memory;
   bool c_is_far;
+  bool walks_rows;  // Once b is packed, tiles go along the rows of c, not down a strip.
 };
 
 // The largest pieces of at most `most` that are nearly equal, in multiples of `unit`.
@@ -37,6 +41,9 @@ constexpr Index even_piece(Index length, Index most, Index unit) {
   if (length <= most) return length;
   return round_up(divide_up(length, divide_up(length, larger(most / unit, 1) * unit)), unit);
 }
+
+// Lines this far apart share a few sets of a cache.
+constexpr bool crowds_sets(Index stride) { return stride % (8 * kLine) == 0; }
 
 // Few rows take the widest tile that holds them all, so that b is read once.
 template <class Step>
@@ -82,15 +89,22 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   blocking.c_is_far = p.m * n * kSize > l2 && p.k >= 256;
 
   if constexpr (kIsFloat<Step>) {
-    const bool in_place = !cached && p.b.column == kSize && one_pass;
+    // A second or third tile finds its columns of b in the first cache, so they need no copy.
+    const bool few_passes = !one_pass && p.m <= 2 * Index{kMostRows} && !crowds_sets(p.b.row);
+    const bool in_place = !cached && p.b.column == kSize && (one_pass || few_passes);
     if (in_place) blocking.b = SourceOfB::kInPlace;
     Index deepest = smaller(kDeepestBytes, larger(l2 / 256, 256)) / kSize;
     if (cached && one_pass) deepest = p.k;
-    // Memory delivers a few long rows much faster than many short ones.
-    if (in_place && n > tile_width && blocking.b_is_in_memory) deepest = 16;
+    if (in_place && few_passes) {
+      const auto l1 = static_cast<Index>(hardware.l1_bytes);
+      deepest = smaller(deepest, larger(l1 / 2 / (tile_width * kSize + kLine), 16));
+    }
+    if (in_place && n > tile_width && blocking.b_is_in_memory)
+      deepest = smaller(deepest, kMostFarRows);
     blocking.depth = even_piece(p.k, deepest, 16);
     // The second cache serves a strided a well, unless its stride crowds it into a few sets.
-    const bool a_is_near = p.k * larger(p.a.column, -p.a.column) <= l2 / 2 && p.a.column % 512 != 0;
+    const bool a_is_near =
+        p.k * larger(p.a.column, -p.a.column) <= l2 / 2 && !crowds_sets(p.a.column);
     blocking.packs_a = p.a.column != kSize && !in_place && !(p.a.row == kSize && a_is_near);
   } else {
     blocking.packs_a = p.a.column != 1 || p.k % Step::kDepth != 0 ||
@@ -104,7 +118,10 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
           : smaller(even_piece(n, block_bytes / (blocking.depth * kSize), tile_width), n);
 
   // With few terms the time goes to writing c, which is quickest along a few rows at a time.
-  blocking.strip = p.k <= 24 && n > 4 * tile_width ? kStrip / 4 : kStrip;
+  const bool is_shallow = p.k <= 24 && n > 4 * tile_width;
+  blocking.strip = is_shallow ? kStrip / 4 : kStrip;
+  blocking.walks_rows =
+      kIsFloat<Step> && is_shallow && blocking.b != SourceOfB::kInPlace && p.c.column == kSize;
 
   // With one block of columns, each strip of a is used once and the next takes its place.
   blocking.height = smaller(p.m, kStrip);

@@ -24,6 +24,7 @@ POLYISA_INLINE Tile<typename Step::Sum> tile_for(const Product& p, Span terms) {
   using Sum = typename Step::Sum;
   Tile<Sum> tile;
   tile.steps = divide_up(terms.end - terms.begin, Step::kDepth);
+  tile.walks_rows = false;
   if constexpr (kIsFloat<Step>) {
     tile.alpha = static_cast<Sum>(p.alpha);
     tile.beta = terms.begin == 0 ? static_cast<Sum>(p.beta) : 1;
@@ -47,6 +48,37 @@ POLYISA_INLINE void cover_panel(Tile<typename Step::Sum>& tile, Index rows, Inde
     tile.in_place = false;
   }
   Kernels::cover(tile, rows, vectors);
+}
+
+// Covers the left of c, a row of whole tiles at a time, and returns how many columns that is. b is
+// packed.
+template <class Step>
+[[gnu::noinline]] Index run_band(Tile<typename Step::Sum>& tile, const Output& c, Index rows,
+                                 Index columns, Index vectors) {
+  using Kernels = TileKernels<Step>;
+  const Index most = Kernels::height_of(vectors), width = vectors * Step::kColumns;
+  // A lone vector would be slow, so it keeps a tile to share columns with.
+  const Index rest = columns % width;
+  const Index count = columns / width - (rest > 0 && rest <= Step::kColumns);
+  if (count <= 0) return 0;
+  const char *const a = tile.a, *const b = tile.b;
+  const auto* const start = tile.start;
+  tile.walks_rows = true;
+  tile.in_place = false;
+  tile.ahead = a;
+  tile.ahead_step = 0;
+  tile.c_row = c.row;
+  tile.last_columns = Step::kColumns;
+  for (Index row = 0, height; row < rows; row += height) {
+    height = rows - row >= 2 * most ? most : even_piece(rows - row, most, 1);
+    tile.a = a + row * tile.a_row;
+    tile.b = b;
+    tile.start = start;
+    tile.c = from(c, row, 0).data;
+    Kernels::of(height, vectors)(tile, count);
+  }
+  tile.walks_rows = false;
+  return count * width;
 }
 
 // For what tiles cannot store themselves. The sums wait in the first cache.

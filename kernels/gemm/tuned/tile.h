@@ -20,7 +20,7 @@ constexpr Index rows_that_fit(Index vectors) {
   return larger(smaller(rows, kMostRows) / Step::kHeight, 1) * Step::kHeight;
 }
 
-// A column of equal tiles. Strides are in bytes. Running it moves a, c and `ahead` past it.
+// A column or a row of equal tiles. Strides are in bytes. Running it moves the pointers past it.
 template <class Sum>
 struct Tile {
   Index steps;
@@ -37,6 +37,7 @@ struct Tile {
   char* c;
   Index c_row;
   bool c_is_far;       // Each tile prefetches its part of c before it sums.
+  bool walks_rows;     // The next tile is to the right, not below. b is packed.
   Index last_columns;  // How much of the last vector is there.
   Sum alpha, beta, low, high;
   bool clamp;

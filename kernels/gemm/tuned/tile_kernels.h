@@ -42,9 +42,15 @@ void run_tiles(Tile<typename Step::Sum>& tile, Index count) {
       sums.add_packed(tile);
     }
     sums.store(tile.c, tile.c_row, tile.last_columns);
-    tile.a += kGroups * tile.a_row;
-    tile.c += kGroups * Step::kHeight * tile.c_row;
-    tile.ahead += tile.ahead_vector;
+    if (kIsFloat<Step> && __builtin_expect(tile.walks_rows, 0)) {
+      tile.b += kVectors * tile.b_vector;
+      tile.c += kVectors * kStepBytesOfB<Step>;
+      if (tile.start) tile.start += kVectors * Step::kColumns;
+    } else {
+      tile.a += kGroups * tile.a_row;
+      tile.c += kGroups * Step::kHeight * tile.c_row;
+      tile.ahead += tile.ahead_vector;
+    }
     __asm__("" ::: "memory");  // Or the compiler would unswitch this loop into many copies.
   } while (--count != 0);
 }
