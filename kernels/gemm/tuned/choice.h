@@ -77,8 +77,8 @@ template <class Step>
 template <class Step>
 bool run_product(const Product& p) {
   // Only strides of 0 make such sides, and the sizes below would overflow.
-  if (static_cast<double>(p.k) * static_cast<double>(larger(p.m, p.n)) >
-      static_cast<double>(PTRDIFF_MAX >> 12)) {
+  Index elements;
+  if (__builtin_mul_overflow(p.k, larger(p.m, p.n), &elements) || elements > PTRDIFF_MAX >> 12) {
     return false;
   }
   const Index spare = columns_for_dots<Step>(p);

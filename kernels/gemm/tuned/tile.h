@@ -29,7 +29,7 @@ struct Tile {
   const char* b;
   Index b_vector, b_step;
   bool in_place;      // The strides are the caller's, and b ends with the last column.
-  bool is_far;        // b comes from afar, so each step prefetches the columns to its right.
+  bool is_far;        // b comes from afar, so each step prefetches two tiles to its right.
   char* b_copy;       // If set, such a tile also packs b there as it reads it.
   const char* ahead;  // Otherwise, each tile prefetches one vector of columns from here.
   Index ahead_step, ahead_vector;
@@ -109,7 +109,7 @@ struct Accumulators {
       if (__builtin_expect(is_far, 0)) {
 #pragma GCC unroll 16
         for (Index i = 0; i < kVectors * kStepBytesOfB<Step>; i += kLine) {
-          __builtin_prefetch(b + larger(kVectors * kStepBytesOfB<Step>, 2 * kLine) + i, 0, 2);
+          __builtin_prefetch(b + 2 * larger(kVectors * kStepBytesOfB<Step>, kLine) + i, 0, 2);
         }
       }
       if (__builtin_expect(copy != nullptr, 0)) {
