@@ -100,21 +100,45 @@ inline int usable_cpus() {
 // For each thread, one pointer from malloc, which is freed when the thread ends.
 class ThreadSlot {
  public:
-  bool open() { return open_ = pthread_key_create(&key_, free) == 0; }
-  void* get() const { return open_ ? pthread_getspecific(key_) : nullptr; }
-  bool set(void* block) { return open_ && pthread_setspecific(key_, block) == 0; }
+  void* get() const {
+    const uintptr_t key = key_.load(std::memory_order_acquire);
+    return key != kClosed ? pthread_getspecific(static_cast<pthread_key_t>(key)) : nullptr;
+  }
+
+  bool set(void* block) {
+    const uintptr_t key = open();
+    return key != kClosed && pthread_setspecific(static_cast<pthread_key_t>(key), block) == 0;
+  }
+
+  // A later `set` opens it again, so calls still work while the process exits.
+  void close() {
+    free(get());
+    const uintptr_t key = key_.exchange(kClosed);
+    if (key != kClosed) pthread_key_delete(static_cast<pthread_key_t>(key));
+  }
 
  private:
-  pthread_key_t key_{};
-  bool open_ = false;
+  static constexpr uintptr_t kClosed = UINTPTR_MAX;
+
+  uintptr_t open() {
+    uintptr_t key = key_.load(std::memory_order_acquire);
+    pthread_key_t created{};
+    if (key != kClosed || pthread_key_create(&created, free) != 0) return key;
+    if (key_.compare_exchange_strong(key, static_cast<uintptr_t>(created))) return open();
+    pthread_key_delete(created);
+    return key;
+  }
+
+  std::atomic<uintptr_t> key_{kClosed};
 };
 
 inline ThreadSlot& scratch_slot() {
   static ThreadSlot slot;
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, [] { slot.open(); });
   return slot;
 }
+
+// A process has few keys, and may load and unload the library any number of times.
+__attribute__((destructor)) void close_slots() { scratch_slot().close(); }
 
 // This thread's own text, at first empty.
 template <size_t kBytes>
