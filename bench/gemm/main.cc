@@ -105,6 +105,9 @@ int main(int argc, char** argv) {
   // Idle threads spin long enough for back-to-back calls, but not into the next contestant's turn.
   setenv("KMP_BLOCKTIME", "200us", 0);
   setenv("OPENBLAS_THREAD_TIMEOUT", "19", 0);
+  // On a Zen with a larger L2, OpenBLAS 0.3.34 takes blocks meant for AVX-512 even when held to its
+  // AVX2 kernels, whose dgemm then overruns the stack. This keeps those kernels' own blocks.
+  if (getenv("OPENBLAS_CORETYPE")) setenv("OPENBLAS_L2_SIZE", "512", 0);
   gemm_bench::add_cases();
   return bench::run(argc, argv);
 }
