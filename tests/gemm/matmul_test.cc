@@ -91,7 +91,8 @@ void check_blocks_and_threads(Random& random, DrawTypes types) {
       is_quick()
           ? std::vector<Sides>{{19, 35, 530}}
           : std::vector<Sides>{{131, 300, 610}, {1, 1500, 700},  {7, 1100, 530}, {1500, 1, 700},
-                               {900, 5, 600},   {30, 700, 1100}, {1300, 67, 90}, {2500, 20, 520}};
+                               {900, 5, 600},   {30, 700, 1100}, {1300, 67, 90}, {2500, 20, 520},
+                               {61, 577, 24},   {13, 333, 1000}};
   for (const Sides& sides : all) {
     for (const Orders& orders : {Orders{}, Orders{Order::kColumns, Order::kColumns}}) {
       Case product(random, types(random), sides, orders);
