@@ -58,7 +58,7 @@ def find(build: Path) -> list[Suite]:
     for level in ("native", "avx2") if has_avx512() else ("native",):
         for program in sorted((build / "bench" / level).glob("*")):
             if program.is_file() and os.access(program, os.X_OK):
-                suites.append(Suite(program.name, level, (program,)))
+                suites.append(Suite(program.name.removeprefix("compare_"), level, (program,)))
         for script in sorted(BENCH_DIR.glob("*/compare_*.py")):
             command = (sys.executable, script, "--build", build)
             suites.append(Suite(script.stem.removeprefix("compare_"), level, command))
