@@ -3,6 +3,7 @@
 
 #include <unsupported/Eigen/CXX11/Tensor>
 
+#include "harness/eigen_version.h"
 #include "peers.h"
 
 namespace {
@@ -66,13 +67,7 @@ bench::Contestant of_rank(const Shapes& shapes, bool transposed, Arrays arrays) 
 
 }  // namespace
 
-std::string eigen_version() {
-#ifdef EIGEN_VERSION_STRING
-  return EIGEN_VERSION_STRING;
-#else
-  return "3." + std::to_string(EIGEN_MAJOR_VERSION) + "." + std::to_string(EIGEN_MINOR_VERSION);
-#endif
-}
+void note_eigen_version() { bench::note_eigen_version(); }
 
 bench::Contestant eigen_peer(const Case& sum, Arrays arrays) {
   const Shapes shapes = merged(sum);

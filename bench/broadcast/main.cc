@@ -90,7 +90,7 @@ bench::Match prepare(const Case& sum) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  bench::note_version("Eigen", eigen_version());
+  note_eigen_version();
   for (const Case& sum : make_cases(bench::seed())) {
     bench::compare(sum.group, sum.name(), [sum] { return prepare(sum); });
   }

@@ -12,7 +12,7 @@ struct Arrays {
   float* out;
 };
 
-std::string eigen_version();
+void note_eigen_version();
 bench::Contestant eigen_peer(const Case& sum, Arrays arrays);
 
 // It takes no strides.

@@ -141,7 +141,7 @@ void add(const std::string& group, const Function& function, const Case& c) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  bench::note_version("Eigen", eigen_version());
+  note_eigen_version();
   std::mt19937 random(bench::seed());
   const auto between = [&](size_t low, size_t high) { return low + random() % (high - low); };
   for (const Function& f : functions()) {

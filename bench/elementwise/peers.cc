@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <random>
 
+#include "harness/eigen_version.h"
+
 namespace {
 
 #ifdef __FLT16_MAX__
@@ -99,10 +101,4 @@ std::vector<Function> functions() {
   return all;
 }
 
-std::string eigen_version() {
-#ifdef EIGEN_VERSION_STRING
-  return EIGEN_VERSION_STRING;
-#else
-  return "3." + std::to_string(EIGEN_MAJOR_VERSION) + "." + std::to_string(EIGEN_MINOR_VERSION);
-#endif
-}
+void note_eigen_version() { bench::note_eigen_version(); }

@@ -24,7 +24,7 @@ struct Function {
 };
 
 std::vector<Function> functions();
-std::string eigen_version();
+void note_eigen_version();
 
 // These read a and b and write out, `bytes` of each, with next to no arithmetic. They start each
 // array at its next aligned address, so they go up to a register past its end.

@@ -36,17 +36,18 @@ std::vector<Blas> open_libraries() {
   std::vector<Blas> all;
   if (HAVE_OPENBLAS) {
     const Blas& blas = all.emplace_back("OpenBLAS", OPENBLAS_PATH, "openblas_set_num_threads");
-    note_version(blas.name, blas.find<char*()>("openblas_get_config")());
+    bench::note_version(blas.name, blas.find<char*()>("openblas_get_config")());
   }
+  if (HAVE_BLIS) {
+    const Blas& blas = all.emplace_back("BLIS", BLIS_PATH, "bli_thread_set_num_threads");
+    bench::note_version(blas.name, blas.find<char*()>("bli_info_get_version_str")());
+  }
+  // Last, since it makes its own symbols global, and a later library's calls would bind to them.
   if (HAVE_MKL) {
     const Blas& blas = all.emplace_back("MKL", MKL_PATH, "MKL_Set_Num_Threads");
     int version[32] = {};
     blas.find<void(int*)>("MKL_Get_Version")(version);
-    note_version(blas.name, std::to_string(version[0]) + "." + std::to_string(version[2]));
-  }
-  if (HAVE_BLIS) {
-    const Blas& blas = all.emplace_back("BLIS", BLIS_PATH, "bli_thread_set_num_threads");
-    note_version(blas.name, blas.find<char*()>("bli_info_get_version_str")());
+    bench::note_version(blas.name, std::to_string(version[0]) + "." + std::to_string(version[2]));
   }
   return all;
 }

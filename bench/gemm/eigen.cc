@@ -9,6 +9,8 @@
 
 #include <Eigen/Core>
 
+#include "harness/eigen_version.h"
+
 namespace gemm_bench {
 namespace {
 
@@ -27,9 +29,7 @@ bench::Contestant product(const Floats<T>& o) {
 
 template <class T>
 void add_eigen(const Floats<T>& o, Contestants& contestants) {
-  note_version("Eigen", std::to_string(EIGEN_WORLD_VERSION) + "." +
-                            std::to_string(EIGEN_MAJOR_VERSION) + "." +
-                            std::to_string(EIGEN_MINOR_VERSION));
+  bench::note_eigen_version();
   // Each layout takes seconds to compile, so only those that the suite draws are here.
   if (!o->shape.trans_a && !o->shape.trans_b) {
     contestants.push_back(product<T, Eigen::RowMajor, Eigen::RowMajor>(o));

@@ -12,7 +12,7 @@ void add_libxsmm(const Floats<T>& o, Contestants& contestants) {
   const Shape s = o->shape;
   // It is for small products, and hands the others to a BLAS.
   if (s.trans_a || s.trans_b || s.multiply_adds() > 128 * 128 * 128) return;
-  note_version("LIBXSMM", LIBXSMM_VERSION);
+  bench::note_version("LIBXSMM", LIBXSMM_VERSION);
   const auto find = [s] {
     return libxsmm_mmfunction<T>(LIBXSMM_GEMM_FLAG_NONE, s.n, s.m, s.k, T{1}, T{0},
                                  LIBXSMM_GEMM_PREFETCH_NONE);

@@ -37,7 +37,8 @@ struct Primitive {
   template <class A, class B, class C>
   void make(Operands<A, B, C>& o, DataType a_type, DataType b_type, DataType c_type) {
     const dnnl_version_t* version = dnnl_version();
-    note_version("oneDNN", std::to_string(version->major) + "." + std::to_string(version->minor));
+    bench::note_version("oneDNN",
+                        std::to_string(version->major) + "." + std::to_string(version->minor));
     set_threads(o.setting.threads);
     const Shape& s = o.shape;
     const Memory a({{s.m, s.k}, a_type, s.trans_a ? Tag::ba : Tag::ab}, engine(), o.a.data());

@@ -7,7 +7,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -66,12 +65,6 @@ struct Requantisation {
   int32_t a_zero_point, c_zero_point;
   std::vector<int32_t> bias, multiplier, exponent;
 };
-
-// Each case meets its peers anew, but the harness takes a version only once.
-inline void note_version(const std::string& peer, const std::string& version) {
-  static std::set<std::string> noted;
-  if (noted.insert(peer).second) bench::note_version(peer, version);
-}
 
 using Contestants = std::vector<bench::Contestant>;
 

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <limits>
+#include <set>
 
 namespace bench {
 namespace {
@@ -117,7 +119,8 @@ bool capped_to_avx2() {
 }
 
 void note_version(const std::string& peer, const std::string& version) {
-  benchmark::AddCustomContext("version:" + peer, version);
+  static std::set<std::string> noted;
+  if (noted.insert(peer).second) std::printf("Peer %s: %s\n", peer.c_str(), version.c_str());
 }
 
 int run(int argc, char** argv) {

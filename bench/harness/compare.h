@@ -83,7 +83,7 @@ uint32_t seed();
 // suite.
 bool capped_to_avx2();
 
-// Records a peer's version with the results.
+// Prints a peer's version, once, for the performance page.
 void note_version(const std::string& peer, const std::string& version);
 
 // Runs the registered cases, with Google Benchmark's flags. Fails if any contestant was wrong.

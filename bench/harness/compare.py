@@ -54,11 +54,10 @@ class Suite:
         self.seed = int(os.environ.get("BENCH_SEED", "1"))
         self.capped_to_avx2 = os.environ.get("POLYISA_MAX_TARGET") == "avx2"
         self._out: Path | None = arguments.benchmark_out
-        self._context: dict[str, str] = {}
         self._cases: list[dict[str, object]] = []
 
     def note_version(self, peer: str, version: str) -> None:
-        self._context[f"version:{peer}"] = version
+        print(f"Peer {peer}: {version}")
 
     def compare(
         self, group: str, name: str, ours: Call, peers: Mapping[str, Call], seconds: float = 0.02
@@ -84,4 +83,4 @@ class Suite:
 
     def finish(self) -> None:
         if self._out:
-            self._out.write_text(json.dumps({"context": self._context, "benchmarks": self._cases}))
+            self._out.write_text(json.dumps({"benchmarks": self._cases}))

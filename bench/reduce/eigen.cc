@@ -1,6 +1,7 @@
 #include <Eigen/Core>
 
 #include "harness/compare.h"
+#include "harness/eigen_version.h"
 #include "peers.h"
 
 namespace eigen {
@@ -49,11 +50,6 @@ int32_t squared_distance_u8(const uint8_t* a, const uint8_t* b, size_t n) {
   return (view<uint8_t>(a, n).cast<int32_t>() - view<uint8_t>(b, n).cast<int32_t>()).squaredNorm();
 }
 
-void note_version() {
-  using std::to_string;
-  bench::note_version("Eigen", to_string(EIGEN_WORLD_VERSION) + "." +
-                                   to_string(EIGEN_MAJOR_VERSION) + "." +
-                                   to_string(EIGEN_MINOR_VERSION));
-}
+void note_version() { bench::note_eigen_version(); }
 
 }  // namespace eigen

@@ -1,6 +1,7 @@
 """What the comparisons measured."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,12 +66,8 @@ def read_cases(folder: Path) -> list[Case]:
 
 
 def read_versions(folder: Path) -> dict[str, str]:
-    return {
-        key.removeprefix("version:"): value
-        for _, path in _runs(folder)
-        for key, value in json.loads(path.read_text())["context"].items()
-        if key.startswith("version:")
-    }
+    logs = "".join(path.with_suffix(".log").read_text() for _, path in _runs(folder))
+    return dict(re.findall(r"^Peer (.+?): \D*(\S+)", logs, re.MULTILINE))
 
 
 def grouped(cases: Iterable[Case], level: str) -> list[Group]:
