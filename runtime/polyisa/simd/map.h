@@ -130,9 +130,6 @@ POLYISA_INLINE size_t map_realigned(size_t n, Outputs outputs, const T* first, c
   return i;
 }
 
-// Longer arrays wait for the second cache, where aligned stores give the steadiest speed.
-constexpr size_t kFirstCacheBytesPerArray = 20 << 10;
-
 // Whole vectors at both ends overlap an aligned middle. The ends are read first and written last,
 // because an output may be an input.
 template <class Functor, class Outputs, class... Operands>
@@ -154,9 +151,7 @@ inline void map_light(size_t n, Outputs outputs, Operands... operands) {
     // Aligning may add a vector, which only a longer array wins back.
     if (n > 6 * N) {
       using Out = std::remove_pointer_t<decltype(outputs.first)>;
-      if (n > kFirstCacheBytesPerArray / sizeof(Out)) {
-        i = N - reinterpret_cast<uintptr_t>(outputs.first) / sizeof(Out) % N;
-      } else if constexpr (realigns<Functor, Out, Operands...>()) {
+      if constexpr (realigns<Functor, Out, Operands...>()) {
         i = map_realigned<Functor>(n, outputs, operands...);
       } else {
         i = first_aligned<N>(outputs.first, operands...);
