@@ -15,6 +15,9 @@ namespace {
 // Long enough to hide the clock's cost, and short enough to fit between interruptions.
 constexpr double kBatchNs = 50e3;
 constexpr int kFewestRounds = 3;
+constexpr size_t kHeats = 3;
+// Cases as large as this hardly depend on their addresses, and race once.
+constexpr std::chrono::milliseconds kSlowHeat{200};
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
 bool anyone_wrong = false;
@@ -65,45 +68,73 @@ std::vector<Runner> race(const Match& match) {
   return runners;
 }
 
-double best_of(const std::vector<Runner>& runners, Side side) {
-  double best = kNever;
-  for (const Runner& runner : runners) {
-    if (runner.contestant->side == side) best = std::min(best, runner.best_ns);
-  }
-  return best;
-}
+// One race. Holding its match holds the buffers, so the next race gets other addresses.
+struct Heat {
+  Match match;
+  std::vector<Runner> runners;
 
-void report(benchmark::State& state, const Match& match, const std::vector<Runner>& runners) {
+  double best_of(Side side) const {
+    double best = kNever;
+    for (const Runner& runner : runners) {
+      if (runner.contestant->side == side) best = std::min(best, runner.best_ns);
+    }
+    return best;
+  }
+
+  double limit_ns() const { return match.limit_ns > 0 ? match.limit_ns : best_of(Side::kLimit); }
+
+  double standing() const {
+    const double peer_ns = best_of(Side::kPeer);
+    return (peer_ns < kNever ? peer_ns : limit_ns()) / best_of(Side::kOurs);
+  }
+};
+
+void report(benchmark::State& state, const Heat& heat) {
   static const char* const kPrefixes[] = {"ours:", "peer:", "limit:", "shown:"};
-  for (const Runner& runner : runners) {
+  for (const Runner& runner : heat.runners) {
     const char* prefix = kPrefixes[static_cast<int>(runner.contestant->side)];
     state.counters[prefix + runner.contestant->name] = runner.best_ns;
   }
-  const double ours_ns = best_of(runners, Side::kOurs);
-  const double peer_ns = best_of(runners, Side::kPeer);
-  const double limit_ns = match.limit_ns > 0 ? match.limit_ns : best_of(runners, Side::kLimit);
+  const double ours_ns = heat.best_of(Side::kOurs);
+  const double peer_ns = heat.best_of(Side::kPeer);
   if (peer_ns < kNever) state.counters["vs_peer"] = peer_ns / ours_ns;
-  if (limit_ns < kNever) state.counters["of_limit"] = limit_ns / ours_ns;
+  if (heat.limit_ns() < kNever) state.counters["of_limit"] = heat.limit_ns() / ours_ns;
   state.SetIterationTime(ours_ns * 1e-9);
 }
 
-void play(benchmark::State& state, const Match& match) {
+const Contestant* first_wrong(const Match& match) {
   for (const Contestant& contestant : match.contestants) {
     const bool is_rival = contestant.side == Side::kOurs || contestant.side == Side::kPeer;
-    if (is_rival && !match.agrees(contestant)) {
+    if (is_rival && !match.agrees(contestant)) return &contestant;
+  }
+  return nullptr;
+}
+
+void play(benchmark::State& state, const std::function<Match()>& prepare) {
+  const auto start = std::chrono::steady_clock::now();
+  std::vector<Heat> heats;
+  heats.reserve(kHeats);
+  do {
+    Heat& heat = heats.emplace_back(Heat{prepare(), {}});
+    if (const Contestant* wrong = first_wrong(heat.match)) {
       anyone_wrong = true;
-      state.SkipWithError((contestant.name + " gave a wrong result").c_str());
+      state.SkipWithError((wrong->name + " gave a wrong result").c_str());
       return;
     }
-  }
-  while (state.KeepRunning()) report(state, match, race(match));
+    heat.runners = race(heat.match);
+    if (heats.size() == 1 && std::chrono::steady_clock::now() - start > kSlowHeat) break;
+  } while (heats.size() < kHeats);
+
+  std::sort(heats.begin(), heats.end(),
+            [](const Heat& a, const Heat& b) { return a.standing() < b.standing(); });
+  while (state.KeepRunning()) report(state, heats[heats.size() / 2]);
 }
 
 }  // namespace
 
 void compare(const std::string& group, const std::string& name, std::function<Match()> prepare) {
   const auto body = [prepare = std::move(prepare)](benchmark::State& state) {
-    play(state, prepare());
+    play(state, prepare);
   };
   benchmark::RegisterBenchmark((group + "/" + name).c_str(), body)->Iterations(1)->UseManualTime();
 }

@@ -1,7 +1,9 @@
 // Times contestants side by side, under Google Benchmark.
 //
 // Each case is one benchmark. Its contestants take turns in short batches and each keeps its best
-// time, so a drift in the machine's speed, or a busy neighbour, treats them all alike.
+// time, so a drift in the machine's speed, or a busy neighbour, treats them all alike. Speed in the
+// caches also depends on where the buffers lie, so a case races three times, on new buffers, and
+// reports the race with the median ratio.
 
 #ifndef POLYISA_BENCH_HARNESS_COMPARE_H_
 #define POLYISA_BENCH_HARNESS_COMPARE_H_
@@ -73,7 +75,7 @@ struct Match {
 };
 
 // Registers the benchmark "group/name". The performance page has one row for each group.
-// `prepare` runs when the case does, and the contestants own its buffers.
+// `prepare` runs before each race, and the contestants own its buffers.
 void compare(const std::string& group, const std::string& name, std::function<Match()> prepare);
 
 // For drawing sizes and shapes. It is BENCH_SEED, which is fresh for each round of tuning.

@@ -1,7 +1,5 @@
 #include <Eigen/Core>
 
-#include "harness/compare.h"
-#include "harness/eigen_version.h"
 #include "peers.h"
 
 namespace eigen {
@@ -49,7 +47,5 @@ int32_t dot_u8(const uint8_t* a, const uint8_t* b, size_t n) {
 int32_t squared_distance_u8(const uint8_t* a, const uint8_t* b, size_t n) {
   return (view<uint8_t>(a, n).cast<int32_t>() - view<uint8_t>(b, n).cast<int32_t>()).squaredNorm();
 }
-
-void note_version() { bench::note_eigen_version(); }
 
 }  // namespace eigen

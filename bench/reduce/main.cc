@@ -1,4 +1,4 @@
-// Sums, maxima and dot products against OpenBLAS, NumKong and Eigen.
+// Sums, maxima and dot products against OpenBLAS, NumKong, Highway and Eigen.
 
 #include <cblas.h>
 #include <polyisa/element.h>
@@ -9,6 +9,7 @@
 #include <random>
 
 #include "harness/compare.h"
+#include "harness/eigen_version.h"
 #include "peers.h"
 
 namespace {
@@ -29,7 +30,7 @@ class Race {
     std::uniform_real_distribution<float> draw(std::is_same_v<T, int8_t> ? -128 : 0, 127);
     for (int i = 0; i < 2; ++i) {
       std::vector<Stored>& array = state_->arrays[i];
-      array.resize(n + 64 / sizeof(T));
+      array.resize(n + 128 / sizeof(T));
       for (size_t at = 0; at < array.size(); ++at) {
         array[at] = at < kPeriod ? polyisa::bit_cast<Stored>(static_cast<T>(draw(random)))
                                  : array[at - kPeriod];
@@ -42,6 +43,10 @@ class Race {
   void ours(Function function) {
     match_.contestants.push_back(bench::ours(calling(function)));
     match_.contestants.back().repeat(1);
+    match_.contestants.push_back(
+        bench::limit("loads", [a = data_[0], b = data_[1], bytes = n_ * sizeof(T)] {
+          kTakesOneArray<Function> ? load_bytes(a, bytes) : load_bytes(a, b, bytes);
+        }));
     match_.agrees = [state = state_, expected = state_->result, n = n_](const auto& contestant) {
       state->result = NAN;
       contestant.repeat(1);
@@ -77,9 +82,12 @@ class Race {
   };
 
   template <typename Function>
+  static constexpr bool kTakesOneArray = std::is_invocable_v<Function, const Stored*, size_t>;
+
+  template <typename Function>
   auto calling(Function function) const {
     return [function, a = data_[0], b = data_[1], n = n_, result = &state_->result] {
-      if constexpr (std::is_invocable_v<Function, const Stored*, size_t>) {
+      if constexpr (kTakesOneArray<Function>) {
         *result = function(a, n);
       } else {
         *result = function(a, b, n);
@@ -150,12 +158,14 @@ void add_float_dots() {
   add<float>("Dot products, f32 and f64", "f32", [](auto& race) {
     race.ours(reductions_dot_f32);
     race.peer("Eigen", eigen::dot_f32);
+    race.peer("Highway", highway::dot_f32);
     race.peer("OpenBLAS", kBlasDot<cblas_sdot>);
     race.template numkong<double>("dot", "f32");
   });
   add<double>("Dot products, f32 and f64", "f64", [](auto& race) {
     race.ours(reductions_dot_f64);
     race.peer("Eigen", eigen::dot_f64);
+    race.peer("Highway", highway::dot_f64);
     race.peer("OpenBLAS", kBlasDot<cblas_ddot>);
     race.template numkong<double>("dot", "f64");
   });
@@ -167,6 +177,7 @@ void add_float_dots() {
   add<bf16>("Dot products, bf16", "bf16", [](auto& race) {
     race.ours(reductions_wide_dot_bf16);
     race.peer("Eigen", eigen::dot_bf16);
+    race.peer("Highway", highway::dot_bf16);
     race.template numkong<float>("dot", "bf16");
   });
 }
@@ -195,7 +206,7 @@ void add_byte_dots() {
 int main(int argc, char** argv) {
   openblas_set_num_threads(1);
   bench::note_version("OpenBLAS", openblas_get_config());
-  eigen::note_version();
+  bench::note_eigen_version();
   numkong::find("dot", "f32");  // It notes its version, which must come before the first case.
   add_sums();
   add_float_dots();

@@ -19,9 +19,16 @@ float dot_bf16(const uint16_t* a, const uint16_t* b, size_t n);
 int32_t dot_i8(const int8_t* a, const int8_t* b, size_t n);
 int32_t dot_u8(const uint8_t* a, const uint8_t* b, size_t n);
 int32_t squared_distance_u8(const uint8_t* a, const uint8_t* b, size_t n);
-void note_version();
 
 }  // namespace eigen
+
+namespace highway {
+
+float dot_f32(const float* a, const float* b, size_t n);
+double dot_f64(const double* a, const double* b, size_t n);
+float dot_bf16(const uint16_t* a, const uint16_t* b, size_t n);
+
+}  // namespace highway
 
 namespace numkong {
 
@@ -31,5 +38,9 @@ using Kernel = void (*)(const void* a, const void* b, size_t n, void* result);
 Kernel find(const char* operation, const char* type);
 
 }  // namespace numkong
+
+// Each array must have a register's worth of bytes to spare.
+void load_bytes(const void* x, size_t bytes);
+void load_bytes(const void* a, const void* b, size_t bytes);
 
 #endif  // POLYISA_BENCH_REDUCE_PEERS_H_
