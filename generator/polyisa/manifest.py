@@ -2,25 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from polyisa.cpp import noexcept
-from polyisa.cpp.headers import LocalHeaders
 from polyisa.plan import Plan
 from polyisa.render import GeneratedFile, Role, render
 
 FILE = "manifest.json"
 _CMAKE_FILE = "build.cmake"
-
-
-def _inputs(plan: Plan) -> list[Path]:
-    """The user's files on which the generated ones depend."""
-    paths = [plan.spec.path.absolute()]
-    for kernel in plan.spec.kernels.values():
-        paths += [code.where.path for code in kernel.source_files]
-    for module in plan.modules:
-        paths += noexcept.find(module).paths
-    return list(dict.fromkeys([*paths, *LocalHeaders(plan.spec).paths]))
 
 
 def _description(plan: Plan, generated: Sequence[GeneratedFile]) -> dict[str, object]:
@@ -69,12 +56,13 @@ def files(plan: Plan, generated: Sequence[GeneratedFile]) -> Iterator[GeneratedF
         for role in (Role.SUPPORT, Role.VARIANTS, Role.TESTS, Role.BENCHMARKS)
     }
     sources["RELAXED"] = [file.path for file in generated if file.relaxed]
+    inputs = dict.fromkeys(path for file in generated for path in file.inputs)
     text = render(
         "build.cmake.j2",
         plan=plan,
         sources=sources,
         headers=[include.path for include in plan.spec.public_includes if include.path],
-        inputs=_inputs(plan),
+        inputs=[plan.spec.path.absolute(), *inputs],
     )
     yield GeneratedFile(_CMAKE_FILE, text, Role.OTHER)
     yield GeneratedFile(FILE, json.dumps(_description(plan, generated)) + "\n", Role.OTHER)

@@ -1,9 +1,11 @@
 """Lays values out with the templates, so that users' text stays text."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
+from pathlib import Path
 from textwrap import indent
 
 import jinja2
@@ -33,6 +35,8 @@ class GeneratedFile:
     role: Role
     target: Target | None = None
     relaxed: bool = False
+    inputs: Sequence[Path] = ()
+    """The user's files, besides the spec, whose text decides this one's."""
 
 
 def c_string(value: object) -> str:

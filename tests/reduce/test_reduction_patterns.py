@@ -26,6 +26,7 @@ from polyisa.spec.reader import read_spec
         ("u8 u8", "u32", "popcount(u32(a ^ b))", "BitCount"),
         ("f32 i8", "i32", "i32(i8(a)) * i32(b)", "Sum"),
         ("f16 f16", "f32", "f32(a) * f32(b)", "FusedDot"),
+        ("f16 f16", "f32", "f32(a + b)", "SumOfHalves"),
         ("f16 f32", "f32", "f32(a) * b", "Sum"),
         ("bf16 bf16", "f32", "f32(a) * f32(b)", "SumOfPairs"),
     ],

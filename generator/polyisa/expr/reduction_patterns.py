@@ -143,7 +143,9 @@ class _Matcher:
             is_exact = all(element.name == "f16" for element in self._operands(step)[1])
             if self._fuse or is_exact:
                 return Term(f"FusedDot<{result.cpp_type}>", step.operands)
-        return Term(f"Sum<{result.cpp_type}>", (self._converted(output.step, result),))
+        is_f16 = self.steps[self._unwidened(output.step)].type.name == "f16"
+        reducer = "SumOfHalves" if is_f16 else f"Sum<{result.cpp_type}>"
+        return Term(reducer, (self._converted(output.step, result),))
 
     def needed(self, terms: list[Term]) -> list[Step]:
         needed = {index for term in terms for index in term.steps}

@@ -94,13 +94,14 @@ def files(plan: Plan) -> Iterator[GeneratedFile]:
     for module in plan.modules:
         prefix, copies = module_prefix(plan, module), copies_of(plan, module)
         functions = list(map(_Declared, module.functions, copies[0].entries))
+        found = noexcept.find(module)
         values = {
             "library": plan.library,
             "module": module.module,
             "prefix": prefix,
             "copies": copies,
             "functions": functions,
-            "noexcept": noexcept.find(module).noexcept,
+            "noexcept": found.noexcept,
             "needs_header": any(function.needs_header for function in functions),
             "index": indices[module.functions[0].symbol],
         }
@@ -109,7 +110,8 @@ def files(plan: Plan) -> Iterator[GeneratedFile]:
             (f"module/{prefix}_guards.cc", "guards.cc", Role.OTHER),
             (f"{prefix}.cc", "lifetime.cc", Role.SUPPORT),
         ):
-            yield GeneratedFile(path, render(f"module/{template}.j2", **values), role)
+            text = render(f"module/{template}.j2", **values)
+            yield GeneratedFile(path, text, role, inputs=found.paths)
         every_copy += copies
         rules.append(
             {

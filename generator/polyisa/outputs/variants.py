@@ -95,5 +95,10 @@ def files(plan: Plan) -> Iterator[GeneratedFile]:
         text = render("target_header.h.j2", library=plan.library, scope=_scope(plan), **values)
         yield GeneratedFile(local.stand_in(path), text, Role.OTHER)
     for unit in plan.units:
-        text = _cpp_unit(plan, unit, local) if unit.has_user_code else _expression_unit(plan, unit)
-        yield GeneratedFile(unit.file, text, Role.VARIANTS, unit.target, unit.relaxed)
+        if unit.has_user_code:
+            text = _cpp_unit(plan, unit, local)
+            sources = (code.where.path for kernel in unit.kernels for code in kernel.source_files)
+            inputs = [*sources, *local.paths]
+        else:
+            text, inputs = _expression_unit(plan, unit), []
+        yield GeneratedFile(unit.file, text, Role.VARIANTS, unit.target, unit.relaxed, inputs)

@@ -97,6 +97,13 @@ POLYISA_INLINE Vec<float, N / 2> second_of_pairs(Vec<bf16, N> v) {
   return reinterpret<float>(reinterpret<uint32_t>(v) & 0xffff0000);
 }
 
+// a + b, from the multipliers: on AMD CPUs, converting f16 keeps the adders busy.
+template <class T, size_t N>
+POLYISA_INLINE Vec<T, N> add_by_multiplier(Vec<T, N> a, Vec<T, N> b) {
+  if constexpr (kHasFma && N * sizeof(T) == 64) return mul_add(a, opaque(broadcast<N>(T{1})), b);
+  return a + b;
+}
+
 }  // namespace detail
 
 template <class T>
@@ -104,6 +111,14 @@ struct Sum : detail::Summing<Sum<T>, T> {
   template <size_t N>
   static POLYISA_INLINE Vec<T, N> start(Vec<T, N> v) {
     return v;
+  }
+};
+
+// The same sum, for terms that were f16.
+struct SumOfHalves : Sum<float> {
+  template <size_t N>
+  static POLYISA_INLINE Vec<float, N> add(Vec<float, N> partial, Vec<float, N> term) {
+    return detail::add_by_multiplier(term, partial);
   }
 };
 
@@ -118,11 +133,9 @@ struct FusedDot : detail::Summing<FusedDot<T>, T> {
   static POLYISA_INLINE V add(V partial, Tuple<V, V> factors) {
     return mul_add(get<0>(factors), get<1>(factors), partial);
   }
-  // The same sum, from the multipliers: on AMD CPUs, converting f16 keeps the adders busy.
   template <size_t N>
   static POLYISA_INLINE Vec<T, N> merge(Vec<T, N> a, Vec<T, N> b) {
-    if constexpr (kHasFma && N * sizeof(T) == 64) return mul_add(a, opaque(broadcast<N>(T{1})), b);
-    return a + b;
+    return detail::add_by_multiplier(a, b);
   }
 };
 
