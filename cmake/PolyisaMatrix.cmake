@@ -39,9 +39,6 @@ launcher=$<TARGET_PROPERTY:${test},CROSSCOMPILING_EMULATOR>
 endfunction()
 
 function(_polyisa_add_matrix name)
-  if(NOT TARGET ${name}_tests)
-    return()
-  endif()
   polyisa_add_to_matrix(${name} ${name}_tests)
   if(POLYISA_MATRIX)
     separate_arguments(options UNIX_COMMAND "${POLYISA_MATRIX_OPTIONS}")

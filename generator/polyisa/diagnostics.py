@@ -26,6 +26,21 @@ class Location:
         return f"{self.path}:{self.line}:{self.column}"
 
 
+@dataclass(frozen=True)
+class Text:
+    where: Location
+    """Where the text itself starts, past any quote or `|`."""
+    text: str
+    keeps_lines: bool = True
+    """Its lines are lines of the file: YAML folded none of them."""
+
+    def at(self, line: int, column: int) -> Location:
+        """The place of a character, from its line and column in the text, counted from 0."""
+        if not self.keeps_lines:
+            return self.where
+        return Location(self.where.path, self.where.line + line, self.where.column + column)
+
+
 class SpecError(UserError):
     """One `file:line:column: message` line for each mistake."""
 

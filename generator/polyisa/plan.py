@@ -24,8 +24,6 @@ class Function:
     formula: Formula | None
     targets: tuple[Target, ...]
     """What the dispatcher chooses from, in the order of `Plan.targets`."""
-    built_targets: tuple[Target, ...]
-    """Those, and the targets of the kernels that use this one."""
 
     def variant(self, target: Target) -> str:
         """The hidden C symbol that holds this function for one target."""

@@ -119,7 +119,6 @@ def make_plan(
             signature=instance.signature,
             formula=instance.formula,
             targets=own[name],
-            built_targets=built[name],
         )
         for name, kernel in spec.kernels.items()
         for instance in kernel.instances

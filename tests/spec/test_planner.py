@@ -59,9 +59,11 @@ def test_a_used_kernel_is_built_but_not_dispatched_for_its_callers_targets(tmp_p
         middle: {body: ;, targets: [], uses: [leaf]}
         top: {body: ;, targets: [avx2], uses: [middle]}
     """
-    leaf = make_plan(read(tmp_path, with_kernels(text)), "x86_64").functions[0]
+    plan = make_plan(read(tmp_path, with_kernels(text)), "x86_64")
+    leaf = plan.functions[0]
     assert [target.name for target in leaf.targets] == ["baseline"]
-    assert [target.name for target in leaf.built_targets] == ["baseline", "avx2"]
+    built = [unit.target.name for unit in plan.units if leaf.kernel in unit.kernels]
+    assert built == ["baseline", "avx2"]
 
 
 def test_an_unknown_target_in_the_call_is_named(tmp_path):

@@ -12,7 +12,7 @@ from polyisa.seal.module import seal_copy
 def configure(parser: ArgumentParser) -> None:
     parser.fromfile_prefix_chars = "@"
     parser.add_argument("generated", type=Path, metavar="DIR", help="the generated sources")
-    parser.add_argument("copy", metavar="COPY", help="as in demo_module_linalg_avx2")
+    parser.add_argument("copy", metavar="COPY", help="as in demo_module_linalg_on_avx2")
     parser.add_argument(
         "objects", type=Path, nargs="+", metavar="OBJECT", help="objects, or @FILE with one a line"
     )

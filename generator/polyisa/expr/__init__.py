@@ -1,1 +1,1 @@
-"""The expression language: parsing, typing and lowering to C++."""
+"""The expression language: parsing and typing."""

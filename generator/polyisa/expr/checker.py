@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from polyisa import c_names
 from polyisa.diagnostics import Diagnostics, Location
 from polyisa.elements import ELEMENTS, Element, Kind
 from polyisa.expr import literals
 from polyisa.expr.formula import Operand, Step
 from polyisa.expr.operations import COMPARISONS, JOINS, OPERATIONS
 from polyisa.expr.syntax import Term
-from polyisa.spec import names
 
 _NOT_A_NUMBER = "a comparison is not a number; use select(comparison, 1, 0)"
 
@@ -83,7 +83,7 @@ class Checker:
         kept = []
         for index in place:
             step, name = steps[index], self._line_names.get(index, "")
-            usable = name and not step.name and name not in taken and not names.objection(name)
+            usable = name and not step.name and name not in taken and not c_names.objection(name)
             taken.add(name)
             operands = tuple(place[operand] for operand in step.operands)
             kept.append(

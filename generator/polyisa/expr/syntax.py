@@ -7,10 +7,9 @@ import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from polyisa.diagnostics import Diagnostics, Location
+from polyisa.diagnostics import Diagnostics, Location, Text
 from polyisa.elements import ELEMENTS
 from polyisa.expr.operations import FUNCTIONS
-from polyisa.spec.document import Text
 
 LONGEST_EXPRESSION = 50_000
 DEEPEST_EXPRESSION = 200

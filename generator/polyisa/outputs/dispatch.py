@@ -5,8 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from polyisa import __version__
+from polyisa.cpp.catalog import Catalog
 from polyisa.isa import spelling
-from polyisa.isa.catalog import Catalog
 from polyisa.isa.features import FEATURES, macro_of
 from polyisa.isa.targets import Target, baseline
 from polyisa.plan import Function, Plan

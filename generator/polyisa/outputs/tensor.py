@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from polyisa.elements import Element, Kind
-from polyisa.expr import lowering
 from polyisa.expr.formula import Formula, Operand
 from polyisa.isa.targets import Target
+from polyisa.lowering.functor import functor_name
 from polyisa.plan import Function, Plan
 from polyisa.render import GeneratedFile, Role, render
 from polyisa.spec.model import Kernel
@@ -118,7 +118,7 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
         hidden=f"{plan.library.upper()}_HIDDEN",
         symbol=_variant(function, target),
         movers=_movers(plan, target),
-        functor=lowering.functor_name(function),
+        functor=functor_name(function),
         roles=_roles(_formula(function)),
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from polyisa.cpp import calls, source
 from polyisa.cpp.headers import INTRINSICS, LocalHeaders
 from polyisa.cpp.outline import outline
-from polyisa.expr import lowering, reduction
+from polyisa.lowering import elementwise, functor, reduction
 from polyisa.outputs import tensor
 from polyisa.plan import Plan, Unit
 from polyisa.render import GeneratedFile, Role, render
@@ -25,12 +25,12 @@ def _spelt(headers: Iterable[str]) -> list[str]:
 
 def _expression_unit(plan: Plan, unit: Unit) -> str:
     functions = [function for kernel in unit.kernels for function in plan.functions_of(kernel)]
-    headers = list(lowering.includes(functions))
+    headers = list(functor.includes(functions))
     if any(kernel.tensor for kernel in unit.kernels):
         headers += tensor.includes()
     definitions = []
     for function in functions:
-        loop = reduction if function.formula and function.formula.reduces else lowering
+        loop = reduction if function.formula and function.formula.reduces else elementwise
         definitions.append(loop.definitions(plan, function, unit.target).strip())
         if function.kernel.tensor:
             definitions.append(tensor.definitions(plan, function, unit.target).strip())

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from polyisa.diagnostics import Diagnostics, Location
+from polyisa.c_names import LIBRARY_NAMES, TENSOR_LIBRARY_NAMES
+from polyisa.diagnostics import Diagnostics, Location, Text
 from polyisa.isa.targets import TARGETS, Target
-from polyisa.spec.document import Text
 from polyisa.spec.model import Kernel, Spec
-from polyisa.spec.names import LIBRARY_NAMES, TENSOR_LIBRARY_NAMES
 
 
 def check_references(

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from polyisa.diagnostics import quote
+from polyisa import c_names
+from polyisa.diagnostics import Text, quote
 from polyisa.elements import ELEMENTS, Element
-from polyisa.spec import names
-from polyisa.spec.document import Node, Text
+from polyisa.spec.document import Node
 from polyisa.spec.model import CType, Parameter, Signature
 from polyisa.spec.values import Values
 
@@ -59,7 +59,7 @@ class Declarations:
         # The user's headers may declare any type or constant, so only the compiler can tell.
         self._open_world = has_public_includes
         own = [f"{library}_{name}" for name in ("context", "f16", "bf16", "c64", "c128")]
-        self._types = [*_BY_SPELLING, *_BUILTIN_WORDS, *sorted(names.STANDARD_TYPES), *own]
+        self._types = [*_BY_SPELLING, *_BUILTIN_WORDS, *sorted(c_names.STANDARD_TYPES), *own]
 
     def signature(self, args: Node | None, returns: Node | None, has_types: bool) -> Signature:
         texts = self._values.texts(args, "an argument such as 'const float x[n]'")
@@ -90,7 +90,7 @@ class Declarations:
             return
         for match in _FREE_NAME.finditer(text.text):
             name = match.group()
-            if name in known or name in names.KEYWORDS or name in self._types:
+            if name in known or name in c_names.KEYWORDS or name in self._types:
                 continue
             if not (self._open_world and not name.islower()):
                 self._values.diagnostics.unknown(text.at(0, match.start()), "argument", name, known)

@@ -12,7 +12,7 @@ from typing import NoReturn
 import yaml
 from yaml.reader import Reader, ReaderError
 
-from polyisa.diagnostics import Diagnostics, Location, SpecError, quote
+from polyisa.diagnostics import Diagnostics, Location, SpecError, Text, quote
 
 MOST_BYTES = 8 << 20
 """For the file, and for its text once aliases are expanded."""
@@ -21,21 +21,6 @@ DEEPEST_NESTING = 20
 
 _TOO_DEEP = f"the spec is nested too deeply: the limit is {DEEPEST_NESTING} levels"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-
-
-@dataclass(frozen=True)
-class Text:
-    where: Location
-    """Where the text itself starts, past any quote or `|`."""
-    text: str
-    keeps_lines: bool = True
-    """Its lines are lines of the file: YAML folded none of them."""
-
-    def at(self, line: int, column: int) -> Location:
-        """The place of a character, from its line and column in the text, counted from 0."""
-        if not self.keeps_lines:
-            return self.where
-        return Location(self.where.path, self.where.line + line, self.where.column + column)
 
 
 @dataclass(frozen=True)

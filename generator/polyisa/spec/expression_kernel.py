@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from polyisa.diagnostics import Text
 from polyisa.elements import ELEMENTS, Element, Kind
 from polyisa.expr import syntax
 from polyisa.expr.checker import Checker, Reported, Value
 from polyisa.expr.formula import Formula, Operand, Output
 from polyisa.spec.declarations import MOST_ARGUMENTS, VOID, element_type
-from polyisa.spec.document import Node, Pairs, Text
+from polyisa.spec.document import Node, Pairs
 from polyisa.spec.keys import REDUCTIONS
 from polyisa.spec.model import CType, Parameter, Signature
 from polyisa.spec.values import Fields, Values

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from polyisa.diagnostics import Location
+from polyisa.diagnostics import Location, Text
 from polyisa.elements import ELEMENTS, Element
 from polyisa.isa.targets import Target
 from polyisa.spec import keys
 from polyisa.spec.declarations import Declarations, instantiate
-from polyisa.spec.document import MOST_BYTES, Node, Pairs, Text
+from polyisa.spec.document import MOST_BYTES, Node, Pairs
 from polyisa.spec.expression_kernel import ExpressionKernel, signature_of
 from polyisa.spec.keys import Form
 from polyisa.spec.model import Checks, Code, Instance, Kernel, Signature, Tolerance

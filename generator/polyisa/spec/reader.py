@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from polyisa.diagnostics import Diagnostics, Location, quote
+from polyisa.diagnostics import Diagnostics, Location, Text, quote
 from polyisa.isa.features import FEATURES
 from polyisa.isa.targets import TARGETS, baseline, custom_target
 from polyisa.spec import consistency, document, keys
-from polyisa.spec.document import Node, Text
+from polyisa.spec.document import Node
 from polyisa.spec.kernel import KernelReader
 from polyisa.spec.model import Include, Module, Spec
 from polyisa.spec.values import Values

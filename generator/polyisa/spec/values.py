@@ -7,10 +7,10 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from polyisa.diagnostics import Diagnostics, Location, quote
+from polyisa import c_names
+from polyisa.diagnostics import Diagnostics, Location, Text, quote
 from polyisa.isa.targets import TARGETS, Target, find_target
-from polyisa.spec import names
-from polyisa.spec.document import Items, Node, Pairs, Text
+from polyisa.spec.document import Items, Node, Pairs
 from polyisa.spec.keys import Key
 
 _NUMBER = re.compile(r"\+?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -137,7 +137,7 @@ class Values:
 
     def name(self, node: Node | None) -> str:
         text = self.text(node, "a name")
-        if text and (objection := names.objection(text.text)):
+        if text and (objection := c_names.objection(text.text)):
             self.error(text.where, objection)
         return text.text if text else ""
 

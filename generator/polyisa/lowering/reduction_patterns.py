@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from polyisa.elements import ELEMENTS, Element, Kind
 from polyisa.expr.formula import Formula, Output, Step
-from polyisa.expr.lowering_patterns import limits
+from polyisa.lowering.patterns import limits
 
 _F32, _U8, _I16 = ELEMENTS["f32"], ELEMENTS["u8"], ELEMENTS["i16"]
 

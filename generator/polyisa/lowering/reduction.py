@@ -1,9 +1,9 @@
 """Turns a reducing kernel into a functor that makes its terms, and a variant that gathers them."""
 
 from polyisa.cpp.calls import as_kernel_types
-from polyisa.expr import lowering
-from polyisa.expr.reduction_patterns import arranged
 from polyisa.isa.targets import Target
+from polyisa.lowering import functor
+from polyisa.lowering.reduction_patterns import arranged
 from polyisa.plan import Function, Plan
 from polyisa.render import render
 
@@ -13,7 +13,7 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
     assert formula is not None
     fuse = function.kernel.tolerance is not None
     reduction = arranged(formula, fuse)
-    lowered = lowering.lowered(reduction.operands, target, fuse)
+    lowered = functor.lowered(reduction.operands, target, fuse)
     results = iter(lowered.body.results)
     terms = [
         f"simd::tuple({next(results)}, {next(results)})" if term.is_product else next(results)
@@ -26,7 +26,7 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
         plan=plan,
         function=function,
         target=target,
-        functor=lowering.functor_name(function),
+        functor=functor.functor_name(function),
         reduction=reduction,
         lowered=lowered,
         terms=terms,

@@ -1,18 +1,16 @@
-"""Turns an expression kernel into a functor over the vector layer, and a variant that maps it."""
+"""A formula as the body of a functor over the vector layer."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from polyisa.cpp.calls import as_kernel_types
 from polyisa.elements import Element
-from polyisa.expr import lowering_cost
 from polyisa.expr.formula import Formula
-from polyisa.expr.lowering_patterns import rewritten
-from polyisa.expr.lowering_steps import Body, body
 from polyisa.isa.targets import Target
-from polyisa.plan import Function, Plan
-from polyisa.render import render
+from polyisa.lowering import cost
+from polyisa.lowering.patterns import rewritten
+from polyisa.lowering.steps import Body, body
+from polyisa.plan import Function
 
 _PARTS = {"div": "divide", "rem": "divide", "popcount": "popcount"}
 _PARTS |= dict.fromkeys(("fma", "exp", "log", "tanh"), "math")
@@ -36,9 +34,9 @@ def _lowered(
     return Lowered(
         formula,
         body(formula),
-        lowering_cost.lane_type(formula, converts_f16),
-        lowering_cost.is_heavy(formula, converts_f16),
-        lowering_cost.interleaved(formula, converts_f16),
+        cost.lane_type(formula, converts_f16),
+        cost.is_heavy(formula, converts_f16),
+        cost.interleaved(formula, converts_f16),
     )
 
 
@@ -65,33 +63,4 @@ def includes(functions: Iterable[Function]) -> list[str]:
 
 
 def functor_name(function: Function) -> str:
-    """The C++ type that `definitions` makes for an element-wise function."""
     return f"functors::{function.symbol}"
-
-
-def definitions(plan: Plan, function: Function, target: Target) -> str:
-    """The functor and the variant of an element-wise function."""
-    formula = function.formula
-    assert formula is not None
-    *arrays, count = as_kernel_types(function.signature)
-    operands = len(formula.inputs) + len(formula.scalars)
-    form = lowered(formula, target, function.kernel.tolerance is not None)
-    is_sse = target.architecture == "x86_64" and "avx" not in target.features
-    borrows = is_sse and not target.is_baseline and lowering_cost.sse2_suffices(formula)
-    return render(
-        "expression.j2",
-        plan=plan,
-        function=function,
-        target=target,
-        functor=functor_name(function),
-        lowered=form,
-        realigns=not form.is_heavy and lowering_cost.realigns(form.formula, target.features),
-        has_functor=not borrows or function.kernel.tensor,
-        # Arm's cores see for themselves when to stream.
-        streams=target.architecture == "x86_64" and not form.is_heavy and not borrows,
-        same_as=function.variant(plan.targets[0]) if borrows else None,
-        mapped=", ".join(
-            [count, f"simd::tuple({', '.join(arrays[operands:])})", *arrays[:operands]]
-        ),
-        count=count,
-    )

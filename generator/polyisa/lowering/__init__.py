@@ -1,0 +1,1 @@
+"""Turns formulas into C++ over the vector layer."""

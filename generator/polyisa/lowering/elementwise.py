@@ -1,0 +1,35 @@
+"""The functor of an element-wise kernel, and the variant that maps it."""
+
+from polyisa.cpp.calls import as_kernel_types
+from polyisa.isa.targets import Target
+from polyisa.lowering import cost
+from polyisa.lowering.functor import functor_name, lowered
+from polyisa.plan import Function, Plan
+from polyisa.render import render
+
+
+def definitions(plan: Plan, function: Function, target: Target) -> str:
+    formula = function.formula
+    assert formula is not None
+    *arrays, count = as_kernel_types(function.signature)
+    operands = len(formula.inputs) + len(formula.scalars)
+    form = lowered(formula, target, function.kernel.tolerance is not None)
+    is_sse = target.architecture == "x86_64" and "avx" not in target.features
+    borrows = is_sse and not target.is_baseline and cost.sse2_suffices(formula)
+    return render(
+        "expression.j2",
+        plan=plan,
+        function=function,
+        target=target,
+        functor=functor_name(function),
+        lowered=form,
+        realigns=not form.is_heavy and cost.realigns(form.formula, target.features),
+        has_functor=not borrows or function.kernel.tensor,
+        # Arm's cores see for themselves when to stream.
+        streams=target.architecture == "x86_64" and not form.is_heavy and not borrows,
+        same_as=function.variant(plan.targets[0]) if borrows else None,
+        mapped=", ".join(
+            [count, f"simd::tuple({', '.join(arrays[operands:])})", *arrays[:operands]]
+        ),
+        count=count,
+    )

@@ -1,0 +1,43 @@
+"""Each part of the generator and of the runtime uses only the parts beneath it."""
+
+import re
+
+import pytest
+
+from support.project import ROOT
+
+# Lowest first.
+GENERATOR = """resources diagnostics tables elements c_names isa expr spec plan planner render cpp
+    lowering testing objects seal audit inspection matrix outputs manifest generation commands cli
+    launch __main__"""
+RUNTIME = "strict_float target intrinsics element cpu simd threads context tensor module testing"
+
+
+def parts_used_by_python(text):
+    found = re.findall(r"^ *(?:from|import) polyisa\.(\w+)", text, re.MULTILINE)
+    for names in re.findall(r"^ *from polyisa import (.*)", text, re.MULTILINE):
+        found += [name for name in names.split(", ") if name != "__version__"]
+    return found
+
+
+def parts_used_by_cpp(text):
+    return re.findall(r"^#include <polyisa/(\w+)", text, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("folder", "suffixes", "order", "parts_used_by"),
+    [
+        ("generator/polyisa", (".py",), GENERATOR.split(), parts_used_by_python),
+        ("runtime/polyisa", (".h", ".cc"), RUNTIME.split(), parts_used_by_cpp),
+    ],
+    ids=["generator", "runtime"],
+)
+def test_a_part_uses_only_those_beneath_it(folder, suffixes, order, parts_used_by):
+    uses = {
+        (path.relative_to(ROOT / folder).parts[0].partition(".")[0], used)
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in suffixes
+        for used in parts_used_by(path.read_text())
+    }
+    assert len(uses) > 10
+    assert [(user, used) for user, used in uses if order.index(used) > order.index(user)] == []
