@@ -12,7 +12,8 @@ namespace {
 
 namespace simd = polyisa::simd;
 
-constexpr size_t kLength = 200003;
+constexpr size_t kPiece = simd::detail::kPieceBytes / sizeof(uint32_t);
+constexpr size_t kLength = 800 * kPiece + 15;  // Some heads leave room for the last piece.
 polyisa::cpu::Hardware machine{};
 size_t streamed;
 
@@ -28,23 +29,22 @@ struct AddAndNarrow {
   }
 };
 
-void twin(const uint32_t* x, uint32_t by, uint32_t* sum, uint16_t* low, size_t n) {
-  streamed += n;
-  simd::map_streaming<AddAndNarrow>(n, simd::tuple(sum, low), x, by);
-}
+alignas(64) uint32_t inputs[kLength], sums[kLength + 64];
+alignas(64) uint16_t lows[kLength + 64];
 
 void kernel(const uint32_t* x, uint32_t by, uint32_t* sum, uint16_t* low, size_t n) {
   if (simd::is_long(n)) {
     return simd::map_long<hardware, const uint32_t*, uint32_t, uint32_t*, uint16_t*>(
-        x, by, sum, low, n, kernel, twin);
+        x, by, sum, low, n, kernel);
   }
+  const bool is_buffered =
+      reinterpret_cast<uintptr_t>(sum) - reinterpret_cast<uintptr_t>(sums) >= sizeof(sums);
+  if (is_buffered) streamed += n;
   simd::map<AddAndNarrow>(n, simd::tuple(sum, low), x, by);
 }
 
 // Gives the number of elements that were streamed. Offsets are in elements from a cache line.
 size_t run(size_t cache_bytes, size_t sum_offset, size_t low_offset, bool in_place) {
-  alignas(64) static uint32_t inputs[kLength], sums[kLength + 64];
-  alignas(64) static uint16_t lows[kLength + 64];
   std::fill(std::begin(sums), std::end(sums), 0);
   std::fill(std::begin(lows), std::end(lows), 0);
   uint32_t* const x = in_place ? sums + sum_offset : inputs;
@@ -64,12 +64,12 @@ size_t run(size_t cache_bytes, size_t sum_offset, size_t low_offset, bool in_pla
 
 TEST(Streaming, StartsJustPastTheLastCache) {
   EXPECT_EQ(run(10 * kLength, 0, 0, false), 0u);
-  EXPECT_EQ(run(10 * kLength - 1, 0, 0, false), kLength / 64 * 64);
+  EXPECT_EQ(run(10 * kLength - 1, 0, 0, false), kLength / kPiece * kPiece);
 }
 
 TEST(Streaming, StartsAtTheFirstWholeLine) {
   for (size_t offset = 1; offset < 32; ++offset) {
-    EXPECT_EQ(run(1, offset, offset, false), (kLength - 32 + offset) / 64 * 64);
+    EXPECT_EQ(run(1, offset, offset, false), (kLength - 32 + offset) / kPiece * kPiece);
   }
 }
 

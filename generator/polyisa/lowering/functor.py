@@ -1,6 +1,6 @@
 """A formula as the body of a functor over the vector layer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,6 +12,7 @@ from polyisa.lowering.patterns import rewritten
 from polyisa.lowering.steps import Body, body
 from polyisa.plan import Function
 
+_ARITHMETIC = frozenset({"input", "scalar", "literal", "add", "sub", "mul", "neg"})
 _PARTS = {"div": "divide", "rem": "divide", "popcount": "popcount"}
 _PARTS |= dict.fromkeys(("fma", "exp", "log", "tanh"), "math")
 
@@ -47,19 +48,35 @@ def lowered(formula: Formula, target: Target, fuse: bool) -> Lowered:
     return _lowered(formula, fuse, converts_f16, "fp16" in target.features, x86_fma)
 
 
-def includes(functions: Iterable[Function]) -> list[str]:
-    """Only the parts of the vector layer that are needed, which keeps units quick to compile."""
-    parts = {"convert"}
-    for function in functions:
-        formula = function.formula
-        assert formula is not None
-        parts.add("reduce" if formula.reduces else "streaming")
-        if function.kernel.tolerance or any(step.type.name == "f16" for step in formula.steps):
-            parts.add("mul_add")
+def _parts(function: Function) -> Iterator[str]:
+    formula = function.formula
+    assert formula is not None
+    yield from ["reduce"] if formula.reduces else ["arithmetic", "map", "streaming"]
+    if function.kernel.tolerance or any(step.type.name == "f16" for step in formula.steps):
+        yield "mul_add"
+    is_plain = all(step.op in _ARITHMETIC and step.type.builtin for step in formula.steps)
+    if formula.reduces or function.kernel.tensor or not is_plain:
+        yield "convert"
         if any(step.type.is_integer for step in formula.steps):
-            parts.add("fixed_point")
-        parts.update(_PARTS[step.op] for step in formula.steps if step.op in _PARTS)
-    return [f"polyisa/simd/{part}.h" for part in sorted(parts)]
+            yield "fixed_point"
+    yield from (_PARTS[step.op] for step in formula.steps if step.op in _PARTS)
+
+
+def _needs_every_pass(function: Function, target: Target) -> bool:
+    """Reductions and tensors rely on the compiler to unroll, and heavy formulas to simplify."""
+    formula = function.formula
+    assert formula is not None
+    if formula.reduces or function.kernel.tensor:
+        return True
+    return lowered(formula, target, function.kernel.tolerance is not None).is_heavy
+
+
+def includes(functions: Sequence[Function], target: Target) -> list[str]:
+    """Only the parts of the vector layer that are needed, which keeps units quick to compile."""
+    parts = sorted({part for function in functions for part in _parts(function)})
+    if not any(_needs_every_pass(function, target) for function in functions):
+        parts.insert(0, "few_passes")
+    return [f"polyisa/simd/{part}.h" for part in parts]
 
 
 def functor_name(function: Function) -> str:

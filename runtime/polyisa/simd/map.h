@@ -13,6 +13,9 @@
 #include <polyisa/simd/realign.h>
 #include <polyisa/simd/tuple.h>
 
+// For a function that calls map. A short call costs little more than the fetching of its code.
+#define POLYISA_ALIGNED_CODE __attribute__((aligned(64)))
+
 POLYISA_BEGIN_TARGET
 namespace polyisa::simd {
 namespace {
@@ -61,6 +64,16 @@ POLYISA_INLINE void put_first(Outputs outputs, size_t at, Results results, size_
   if constexpr (Outputs::kCount > 1) put_first(outputs.rest, at, results.rest, count);
 }
 
+template <class Functor, size_t N, class... Operands>
+POLYISA_INLINE auto results_at(size_t at, Operands... operands) {
+  return Functor{}(fetch<N>(operands, at)...);
+}
+
+// These lay the code out for the fewest taken branches. Unlike __builtin_expect, they do not make
+// the other way so cold that it is compiled for size.
+#define POLYISA_OFTEN(condition) __builtin_expect_with_probability(condition, true, 0.75)
+#define POLYISA_SELDOM(condition) __builtin_expect_with_probability(condition, true, 0.3)
+
 // The loops are not forced inline. Each has one caller, so they are inlined all the same, but late:
 // GCC then optimises them once rather than at each level.
 
@@ -70,10 +83,10 @@ template <class Functor, size_t N, class Outputs, class... Operands>
 inline void map_short(size_t n, Outputs outputs, Operands... operands) {
   if constexpr (N < 4) {
 #pragma GCC unroll 1
-    for (size_t i = 0; i < n; ++i) put(outputs, i, Functor{}(fetch<1>(operands, i)...));
-  } else if (n >= N) {
-    const auto head = Functor{}(fetch<N>(operands, 0)...);
-    const auto tail = Functor{}(fetch<N>(operands, n - N)...);
+    for (size_t i = 0; i < n; ++i) put(outputs, i, results_at<Functor, 1>(i, operands...));
+  } else if (POLYISA_OFTEN(n >= N)) {
+    const auto head = results_at<Functor, N>(0, operands...);
+    const auto tail = results_at<Functor, N>(n - N, operands...);
     put(outputs, 0, head);
     put(outputs, n - N, tail);
   } else {
@@ -85,17 +98,11 @@ template <class Out, class Operand>
 constexpr bool kIsArrayOf = std::is_same_v<Operand, const Out*>;
 
 // The index, from 1 to N, of the first vector that is aligned. One that straddles two cache lines
-// costs double, and loads outnumber stores, so the first input decides unless it is outvoted.
-template <size_t N, class Out, class First, class Second = int, class... Rest>
-POLYISA_INLINE size_t first_aligned(Out* output, [[maybe_unused]] First first,
-                                    [[maybe_unused]] Second second = 0, Rest...) {
+// costs double, and loads outnumber stores, so the first input decides.
+template <size_t N, class Out, class First = int, class... Rest>
+POLYISA_INLINE size_t first_aligned(Out* output, [[maybe_unused]] First first = 0, Rest...) {
   auto address = reinterpret_cast<uintptr_t>(output);
-  if constexpr (kIsArrayOf<Out, First> && kIsArrayOf<Out, Second>) {
-    const bool outvoted = (address ^ reinterpret_cast<uintptr_t>(second)) % (N * sizeof(Out)) == 0;
-    address = outvoted ? address : reinterpret_cast<uintptr_t>(first);
-  } else if constexpr (kIsArrayOf<Out, First>) {
-    address = reinterpret_cast<uintptr_t>(first);
-  }
+  if constexpr (kIsArrayOf<Out, First>) address = reinterpret_cast<uintptr_t>(first);
   return N - address / sizeof(Out) % N;
 }
 
@@ -110,32 +117,34 @@ constexpr bool realigns() {
          kIsArrayOf<Out, Second>;
 }
 
-// As first_aligned, but where the first two inputs disagree it also maps most of a long array.
-// It returns an index below n - 2 * N.
+// Where the first two inputs are out of step, maps pairs of vectors from i, at which the first is
+// aligned, until it reaches `end`. It returns the index that it got to.
 template <class Functor, class Outputs, class T, class... Rest>
-POLYISA_INLINE size_t map_realigned(size_t n, Outputs outputs, const T* first, const T* second,
-                                    Rest... rest) {
+inline size_t map_realigned(size_t i, size_t end, Outputs outputs, const T* first, const T* second,
+                            Rest... rest) {
   constexpr size_t N = Functor::kLanes;
-  if (n <= 16 * N || !Realigned<T>::helps(first, second)) {
-    return first_aligned<N>(outputs.first, first, second);
-  }
-  size_t i = first_aligned<N>(outputs.first, first);
-  Realigned<T> reader(second, i);
+  if (!Realigned<T>::helps(first, second)) return i;
+  Realigned<T> reader(first, second, i);
   do {
     put(outputs, i, Functor{}(fetch<N>(first, i), reader.next(i), fetch<N>(rest, i)...));
     const size_t j = i + N;
     put(outputs, j, Functor{}(fetch<N>(first, j), reader.next(j), fetch<N>(rest, j)...));
     i += 2 * N;
-  } while (i < n - 4 * N);
+  } while (i < end);
   return i;
 }
 
-// Whole vectors at both ends overlap an aligned middle. The ends are read first and written last,
-// because an output may be an input.
+}  // namespace detail
+
+// Applies the functor to n elements. An output may be the same array as an operand.
+//
+// For a light functor, whole vectors at both ends overlap an aligned middle. The ends are read
+// first and written last, because an output may be an input.
 template <class Functor, class Outputs, class... Operands>
-inline void map_light(size_t n, Outputs outputs, Operands... operands) {
+inline std::enable_if_t<!Functor::kIsHeavy> map(size_t n, Outputs outputs, Operands... operands) {
+  using namespace detail;
   constexpr size_t N = Functor::kLanes;
-  if (n < N) {
+  if (POLYISA_SELDOM(n < N)) {
     if constexpr (kHasMaskedMemory) {
       put_first(outputs, 0, Functor{}(fetch_first<N>(operands, 0, n)...), n);
     } else {
@@ -144,54 +153,47 @@ inline void map_light(size_t n, Outputs outputs, Operands... operands) {
     return;
   }
   const size_t last = n - N;
-  const auto head = Functor{}(fetch<N>(operands, 0)...);
-  const auto tail = Functor{}(fetch<N>(operands, last)...);
-  size_t i = N;
-  if (n > 3 * N) {
-    // Aligning may add a vector, which only a longer array wins back.
-    if (n > 6 * N) {
-      using Out = std::remove_pointer_t<decltype(outputs.first)>;
-      if constexpr (realigns<Functor, Out, Operands...>()) {
-        i = map_realigned<Functor>(n, outputs, operands...);
-      } else {
+  const auto head = results_at<Functor, N>(0, operands...);
+  const auto tail = results_at<Functor, N>(last, operands...);
+  if (POLYISA_OFTEN(n > 2 * N)) {
+    size_t i = N;
+    __asm__("" : "+r"(i));  // Or GCC sets it on each way in, at the cost of a jump.
+    if (POLYISA_OFTEN(n > 3 * N)) {
+      // Aligning may add a vector, which it takes some eight cache lines to win back.
+      if (POLYISA_SELDOM(n > 512 / kRegisterBytes<float> * N)) {
         i = first_aligned<N>(outputs.first, operands...);
+        if constexpr (realigns<Functor, std::remove_pointer_t<decltype(outputs.first)>,
+                               Operands...>()) {
+          i = map_realigned<Functor>(i, n - 4 * N, outputs, operands...);
+        }
       }
+      do {
+        put(outputs, i, results_at<Functor, N>(i, operands...));
+        put(outputs, i + N, results_at<Functor, N>(i + N, operands...));
+        i += 2 * N;
+      } while (i < last - N);
     }
-    const size_t end = last - N;
-    do {
-      put(outputs, i, Functor{}(fetch<N>(operands, i)...));
-      put(outputs, i + N, Functor{}(fetch<N>(operands, i + N)...));
-      i += 2 * N;
-    } while (i < end);
+    if (POLYISA_OFTEN(i < last)) put(outputs, i, results_at<Functor, N>(i, operands...));
   }
-  if (i < last) put(outputs, i, Functor{}(fetch<N>(operands, i)...));
   put(outputs, 0, head);
   put(outputs, last, tail);
 }
 
-// Computes no element twice, and holds few copies of the functor.
+// For a heavy one, no element is computed twice, and there are few copies of the functor.
 template <class Functor, class Outputs, class... Operands>
-inline void map_heavy(size_t n, Outputs outputs, Operands... operands) {
+inline std::enable_if_t<Functor::kIsHeavy> map(size_t n, Outputs outputs, Operands... operands) {
+  using namespace detail;
   constexpr size_t N = Functor::kLanes;
   size_t i = 0;
   if constexpr (constexpr size_t L = Functor::kLongLanes; L > N) {
     for (; n - i >= L; i += L) put(outputs, i, Functor{}(fetch_long<L, N>(operands, i)...));
   }
-  for (; n - i >= N; i += N) put(outputs, i, Functor{}(fetch<N>(operands, i)...));
+  for (; n - i >= N; i += N) put(outputs, i, results_at<Functor, N>(i, operands...));
   if (i < n) put_first(outputs, i, Functor{}(fetch_first<N>(operands, i, n - i)...), n - i);
 }
 
-}  // namespace detail
-
-// Applies the functor to n elements. An output may be the same array as an operand.
-template <class Functor, class Outputs, class... Operands>
-POLYISA_INLINE void map(size_t n, Outputs outputs, Operands... operands) {
-  if constexpr (Functor::kIsHeavy) {
-    detail::map_heavy<Functor>(n, outputs, operands...);
-  } else {
-    detail::map_light<Functor>(n, outputs, operands...);
-  }
-}
+#undef POLYISA_OFTEN
+#undef POLYISA_SELDOM
 
 }  // namespace
 }  // namespace polyisa::simd
