@@ -1,9 +1,9 @@
-// What bounds a kernel: the call, or aligned loads and stores with no head or tail.
+#include "limit.h"
 
-#include <cstdint>
 #include <cstring>
+#include <utility>
 
-#include "peers.h"
+#include "harness/register.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -11,15 +11,9 @@
 
 namespace {
 
-#if defined(__AVX512F__)
-constexpr size_t kWidth = 64;
-#elif defined(__AVX2__)
-constexpr size_t kWidth = 32;
-#else
-constexpr size_t kWidth = 16;
-#endif
-
-using Register = long long __attribute__((vector_size(kWidth), may_alias));
+using bench::aligned;
+using bench::kRegisterBytes;
+using bench::Register;
 
 void stream(Register* to, Register value) {
 #if defined(__AVX512F__)
@@ -33,10 +27,27 @@ void stream(Register* to, Register value) {
 #endif
 }
 
-template <class Vector>
-Vector* aligned(const void* array) {
-  auto* bytes = static_cast<char*>(const_cast<void*>(array));
-  return reinterpret_cast<Vector*>(bytes + -reinterpret_cast<uintptr_t>(array) % kWidth);
+void move_register(const void* a, const void* b, void* out, size_t at) {
+  Register x, y;
+  std::memcpy(&x, static_cast<const char*>(a) + at, sizeof(x));
+  std::memcpy(&y, static_cast<const char*>(b) + at, sizeof(y));
+  x ^= y;
+  std::memcpy(static_cast<char*>(out) + at, &x, sizeof(x));
+}
+
+// The last register overlaps the one before.
+template <size_t Leading>
+__attribute__((aligned(64))) void move_registers(const void* a, const void* b, void* out,
+                                                 size_t bytes) {
+#pragma GCC unroll 64
+  for (size_t i = 0; i != Leading; ++i) move_register(a, b, out, i * kRegisterBytes);
+  move_register(a, b, out, bytes - kRegisterBytes);
+}
+
+template <size_t... Leading>
+Kernel mover_with(size_t leading, std::index_sequence<Leading...>) {
+  static constexpr Kernel kMovers[] = {move_registers<Leading>...};
+  return kMovers[leading];
 }
 
 template <bool Stream>
@@ -45,7 +56,7 @@ void combine(const void* a, const void* b, void* out, size_t bytes) {
   const auto* y = aligned<Register>(b);
   auto* to = aligned<Register>(out);
 #pragma GCC unroll 4
-  for (size_t i = 0; i < bytes / kWidth; ++i) {
+  for (size_t i = 0; i < bytes / kRegisterBytes; ++i) {
     if (Stream) {
       stream(to + i, x[i] ^ y[i]);
     } else {
@@ -55,7 +66,7 @@ void combine(const void* a, const void* b, void* out, size_t bytes) {
 }
 
 #if defined(__AVX2__) && defined(__F16C__)
-using Halves = long long __attribute__((vector_size(kWidth / 2)));
+using Halves = long long __attribute__((vector_size(kRegisterBytes / 2)));
 
 // A product, because the conversions leave the multipliers idle.
 void through_floats(Halves a, Halves b, Halves& to) {
@@ -84,6 +95,12 @@ constexpr Kernel convert_halves = nullptr;
 const Kernel kConvertHalves = convert_halves;
 
 void do_nothing(const void*, const void*, void*, size_t) {}
+
+Kernel straight_line_moves(size_t bytes) {
+  if (bytes < kRegisterBytes) return do_nothing;
+  return mover_with((bytes - 1) / kRegisterBytes,
+                    std::make_index_sequence<1024 / kRegisterBytes>{});
+}
 
 void move_bytes(const void* a, const void* b, void* out, size_t bytes) {
   combine<false>(a, b, out, bytes);

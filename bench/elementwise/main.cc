@@ -10,6 +10,7 @@
 #include <random>
 
 #include "harness/compare.h"
+#include "limit.h"
 #include "peers.h"
 
 namespace {
@@ -110,7 +111,8 @@ bench::Match prepare(const Function& function, const Case& c) {
 #endif
   }
   if (n < kShortBelow) {
-    all.push_back(bench::limit("empty call", calling(do_nothing, 0)));
+    all.push_back(bench::limit("loads and stores", calling(straight_line_moves(bytes), bytes)));
+    all.push_back(bench::shown("empty call", calling(do_nothing, 0)));
   } else if (bytes >= 1024) {
     const auto moving = calling(n == kLongest ? stream_bytes : move_bytes, bytes);
     if (converts(function) && n < kLongest) {
@@ -141,7 +143,6 @@ void add(const std::string& group, const Function& function, const Case& c) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  note_eigen_version();
   std::mt19937 random(bench::seed());
   const auto between = [&](size_t low, size_t high) { return low + random() % (high - low); };
   for (const Function& f : functions()) {

@@ -89,6 +89,7 @@ void add(std::vector<Function>& all, const char* type) {
 }  // namespace
 
 std::vector<Function> functions() {
+  bench::note_eigen_version();
   std::vector<Function> all;
   add<Eigen::half, Add, Sub, Mul, FloatMaximum, SquaredDifference>(all, "f16");
   add<float, Add, Sub, Mul, FloatMaximum, SquaredDifference>(all, "f32");
@@ -100,5 +101,3 @@ std::vector<Function> functions() {
   add<std::complex<double>, Sub>(all, "c128");
   return all;
 }
-
-void note_eigen_version() { bench::note_eigen_version(); }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-using Kernel = void (*)(const void* a, const void* b, void* out, size_t n);
+#include "limit.h"
 
 struct Function {
   std::string operation;
@@ -24,16 +24,6 @@ struct Function {
 };
 
 std::vector<Function> functions();
-void note_eigen_version();
-
-// These read a and b and write out, `bytes` of each, with next to no arithmetic. They start each
-// array at its next aligned address, so they go up to a register past its end.
-void move_bytes(const void* a, const void* b, void* out, size_t bytes);
-void stream_bytes(const void* a, const void* b, void* out, size_t bytes);
-// As move_bytes, with the conversions from and to f16 that a CPU without f16 arithmetic needs.
-// Null where the CPU converts by other means.
-extern const Kernel kConvertHalves;
-void do_nothing(const void* a, const void* b, void* out, size_t bytes);
 
 // A prepared operator, or nothing if XNNPACK lacks the function.
 std::function<void()> xnnpack(const Function& function, const void* a, const void* b, void* out,

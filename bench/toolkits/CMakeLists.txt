@@ -5,5 +5,5 @@ if(NOT hwy_FOUND OR NOT _POLYISA_ARCHITECTURE STREQUAL "x86_64" OR NOT CMAKE_CXX
 endif()
 
 add_subdirectory(libraries)
-polyisa_add_comparison(toolkits SOURCES toolkits.cc
+polyisa_add_comparison(toolkits SOURCES toolkits.cc NATIVE_SOURCES ../elementwise/limit.cc
   LIBRARIES toolkit_polyisa toolkit_highway toolkit_clones toolkit_capped_clones)

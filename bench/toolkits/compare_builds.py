@@ -97,6 +97,9 @@ def main() -> None:
     if not suite.capped_to_avx2:
         cache = (suite.build / "CMakeCache.txt").read_text()
         with tempfile.TemporaryDirectory() as scratch:
+            # An installed generator has its byte code, whatever this shell says about writing it.
+            os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+            os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch) / "byte_code")
             if found := re.search(r"^hwy_DIR:\w+=(/.*)$", cache, re.MULTILINE):
                 compare_toolkits(suite, Path(scratch) / "toolkits", Path(found[1]))
             compare_growth(suite, Path(scratch))

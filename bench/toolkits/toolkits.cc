@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "elementwise/limit.h"
 #include "harness/compare.h"
 #include "libraries/functions.h"
 
@@ -18,16 +19,18 @@
   extern "C" SIGNATURE(clones_##name, T);  \
   extern "C" SIGNATURE(capped_clones_##name, T);
 FOR_EACH_FUNCTION(DECLARE)
-extern "C" void clones_do_nothing(const void*, const void*, void*, size_t);
 
 namespace {
 
+constexpr size_t kShortBelow = 64;
+constexpr size_t kPastTheCache = 40000000;  // Bytes of each array.
+
 template <typename T>
-using Kernel = void (*)(const T*, const T*, T*, size_t);
+using Function = void (*)(const T*, const T*, T*, size_t);
 
 template <typename T>
 struct Rivals {
-  Kernel<T> ours, highway, clones;
+  Function<T> ours, highway, clones;
   T (*expected)(T, T);
 };
 
@@ -39,14 +42,24 @@ bench::Match match(const Rivals<T>& rivals, size_t n, bench::Side clones_side) {
     buffer[1].push_back(static_cast<T>(i % 37));
   }
   buffer[2].resize(n);
-  const auto call = [a = buffer[0].data(), b = buffer[1].data(), out = buffer[2].data(),
-                     n](auto kernel) { return [=] { kernel(a, b, out, n); }; };
+  // The aligned limits go up to a register past the end.
+  for (size_t i = 0; i < 3 && n >= kShortBelow; ++i) buffer[i].reserve(n + 64);
+  const auto call = [a = buffer[0].data(), b = buffer[1].data(), out = buffer[2].data()](
+                        auto kernel, size_t count) { return [=] { kernel(a, b, out, count); }; };
   bench::Match result;
   result.seconds = n < 100000 ? 0.003 : 0.02;
-  result.contestants = {bench::ours(call(rivals.ours)),
-                        bench::peer("Highway", call(rivals.highway)),
-                        {clones_side, "target_clones", call(rivals.clones)}};
-  if (n < 64) result.contestants.push_back(bench::limit("empty call", call(clones_do_nothing)));
+  result.contestants = {bench::ours(call(rivals.ours, n)),
+                        bench::peer("Highway", call(rivals.highway, n)),
+                        {clones_side, "target_clones", call(rivals.clones, n)}};
+  const size_t bytes = n * sizeof(T);
+  if (n < kShortBelow) {
+    result.contestants.push_back(
+        bench::limit("loads and stores", call(straight_line_moves(bytes), bytes)));
+    result.contestants.push_back(bench::shown("empty call", call(do_nothing, 0)));
+  } else {
+    const Kernel moving = bytes < kPastTheCache ? move_bytes : stream_bytes;
+    result.contestants.push_back(bench::limit("aligned loads and stores", call(moving, bytes)));
+  }
   result.agrees = [buffer, n, expected = rivals.expected](const bench::Contestant& contestant) {
     std::fill(buffer[2].begin(), buffer[2].end(), T{-1});
     contestant.repeat(1);
@@ -65,11 +78,11 @@ void add_cases(const std::string& name, const Rivals<T>& rivals, std::mt19937& r
     bench::compare(group, name + ", n = " + std::to_string(n),
                    [=] { return match(rivals, n, clones_side); });
   };
-  add("Short odd lengths, against Highway", 3, 63, bench::Side::kShown);
-  add("Short odd lengths, against both", 3, 63, bench::Side::kPeer);
+  add("Short odd lengths, against Highway", 3, kShortBelow - 1, bench::Side::kShown);
+  add("Short odd lengths, against both", 3, kShortBelow - 1, bench::Side::kPeer);
   add("In the first cache", 100, 8000 / sizeof(T), bench::Side::kPeer);
   add("In the second cache", 40000 / sizeof(T), 150000 / sizeof(T), bench::Side::kPeer);
-  add("Past the last cache", 40000000 / sizeof(T), 60000000 / sizeof(T), bench::Side::kPeer);
+  add("Past the last cache", kPastTheCache / sizeof(T), 60000000 / sizeof(T), bench::Side::kPeer);
 }
 
 }  // namespace

@@ -19,5 +19,3 @@
   }
 
 FOR_EACH_FUNCTION(DEFINE)
-
-extern "C" void NAME(do_nothing)(const void*, const void*, void*, size_t) {}

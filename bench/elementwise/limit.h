@@ -1,0 +1,26 @@
+// Loops that do only what no element-wise kernel of two inputs can avoid. Their last argument
+// counts the bytes of each array.
+
+#ifndef POLYISA_BENCH_ELEMENTWISE_LIMIT_H_
+#define POLYISA_BENCH_ELEMENTWISE_LIMIT_H_
+
+#include <cstddef>
+
+using Kernel = void (*)(const void* a, const void* b, void* out, size_t n);
+
+void do_nothing(const void* a, const void* b, void* out, size_t bytes);
+
+// The loads and stores of short arrays where they lie, without a branch or a loop, as if the length
+// were a constant. For less than a register it is do_nothing. `bytes` is at most 1,024.
+Kernel straight_line_moves(size_t bytes);
+
+// These read a and b and write out, with next to no arithmetic, and with no head or tail. They
+// start each array at its next aligned address, so they go up to a register past its end.
+void move_bytes(const void* a, const void* b, void* out, size_t bytes);
+void stream_bytes(const void* a, const void* b, void* out, size_t bytes);
+
+// As move_bytes, with the conversions from and to f16 that a CPU without f16 arithmetic needs.
+// Null where the CPU converts by other means.
+extern const Kernel kConvertHalves;
+
+#endif  // POLYISA_BENCH_ELEMENTWISE_LIMIT_H_
