@@ -49,7 +49,9 @@ def compare(suite: Suite, group: str, name: str, ours: Any, ufunc: Any, a: Array
     expected = ufunc(a, b)
     out = np.zeros(expected.shape, expected.dtype)
     capsules = [array.__dlpack__() for array in (a, b, out)]
-    tensors = [ctypes.c_void_p(_capsule_pointer(capsule, b"dltensor")) for capsule in capsules]
+    # ctypes passes these as they are. It would convert a c_void_p again on every call.
+    addresses = [_capsule_pointer(capsule, b"dltensor") for capsule in capsules]
+    tensors = [ctypes.byref(ctypes.c_char.from_address(address)) for address in addresses]
     if ours(None, *tensors) != 0 or not np.array_equal(out, expected):
         raise SystemExit(f"{name}: polyops gave a wrong result")
     peers = {"NumPy": partial(ufunc, a, b, out)}

@@ -67,9 +67,8 @@ bench::Contestant of_rank(const Shapes& shapes, bool transposed, Arrays arrays) 
 
 }  // namespace
 
-void note_eigen_version() { bench::note_eigen_version(); }
-
 bench::Contestant eigen_peer(const Case& sum, Arrays arrays) {
+  bench::note_eigen_version();
   const Shapes shapes = merged(sum);
   if (shapes.out.size() == 2) return of_rank<2>(shapes, sum.a_transposed, arrays);
   if (shapes.out.size() == 3) return of_rank<3>(shapes, sum.a_transposed, arrays);

@@ -1,48 +1,119 @@
-#ifdef __AVX__
+// Loops that only load and store.
+
+#ifdef __SSE2__
 #include <immintrin.h>
 #endif
 
+#include <algorithm>
+#include <cstring>
+
+#include "harness/register.h"
 #include "peers.h"
 
 namespace {
 
-#if defined(__AVX512F__)
-using Vector = __m512;
-void stream(Vector* to, Vector value) { _mm512_stream_ps(reinterpret_cast<float*>(to), value); }
-#elif defined(__AVX__)
-using Vector = __m256;
-void stream(Vector* to, Vector value) { _mm256_stream_ps(reinterpret_cast<float*>(to), value); }
-#else
-using Vector = float __attribute__((vector_size(16)));
-void stream(Vector* to, Vector value) { *to = value; }
-#endif
+using bench::Register;
+constexpr size_t kLanes = sizeof(Register) / sizeof(float), kLine = 64 / sizeof(float);
 
-Vector* aligned(const float* data) {
-  return reinterpret_cast<Vector*>(reinterpret_cast<uintptr_t>(data + 15) & -sizeof(Vector));
+template <bool kStream>
+void put(Register* to, Register value) {
+  if (!kStream) return void(*to = value);
+#if defined(__AVX512F__)
+  _mm512_stream_si512(reinterpret_cast<__m512i*>(to), value);
+#elif defined(__AVX2__)
+  _mm256_stream_si256(reinterpret_cast<__m256i*>(to), value);
+#elif defined(__SSE2__)
+  _mm_stream_si128(reinterpret_cast<__m128i*>(to), value);
+#else
+  *to = value;
+#endif
 }
 
-template <int kInputs, bool kStream>
-bench::Contestant traffic(Arrays arrays, size_t count) {
-  const Vector *a = aligned(arrays.a), *b = aligned(arrays.b);
-  Vector* out = aligned(arrays.out);
-  const size_t vectors = (count - 15) * sizeof(float) / sizeof(Vector);
+// `kWhole` inputs are as large as the output. With each piece of those it reads `part` vectors of a
+// smaller one.
+template <int kWhole, bool kStream>
+bench::Contestant traffic(Arrays arrays, size_t count, size_t piece, size_t part) {
+  const auto *a = bench::aligned<Register>(arrays.a), *b = bench::aligned<Register>(arrays.b);
+  auto* out = bench::aligned<Register>(arrays.out);
+  const size_t vectors = count / kLanes - 1;
   return bench::limit("traffic", [=] {
-    const Vector *first = a, *second = b;  // Locals, which the stores cannot change.
-    Vector* to = out;
+    const Register *first = a, *second = b, *smaller = kWhole == 0 ? a : b;
+    Register* to = out;
+    for (size_t i = 0; i < vectors;) {
+      const size_t end = std::min(i + piece, vectors);
+      for (size_t j = 0; j < part && end < vectors; ++j) bench::hold(*smaller++);
 #pragma GCC unroll 4
-    for (size_t i = 0, end = vectors; i < end; ++i) {
-      const Vector one = Vector{} + 1;
-      const Vector sum = (kInputs > 0 ? first[i] : one) + (kInputs > 1 ? second[i] : one);
-      kStream ? stream(to + i, sum) : void(to[i] = sum);
+      for (; i < end; ++i) {
+        const Register one = Register{} + 1;
+        put<kStream>(to + i, (kWhole > 0 ? first[i] : one) + (kWhole > 1 ? second[i] : one));
+      }
     }
   });
 }
 
-template <int kInputs>
+template <int kWhole>
 bench::Contestant traffic(const Case& sum, Arrays arrays) {
   const size_t count = count_of(sum.out());
-  return sum.in_memory ? traffic<kInputs, true>(arrays, count)
-                       : traffic<kInputs, false>(arrays, count);
+  const size_t times = count / count_of(kWhole == 0 ? sum.a : sum.b);
+  // An input that is far smaller adds nothing to speak of.
+  const size_t part = kWhole < 2 && times < 16 ? 8 : 0, piece = part != 0 ? part * times : count;
+  return sum.in_memory ? traffic<kWhole, true>(arrays, count, piece, part)
+                       : traffic<kWhole, false>(arrays, count, piece, part);
+}
+
+// A row of `b` starts `b_pitch` elements after the last.
+struct Plane {
+  const float *a, *b;
+  float* out;
+  size_t rows, length, b_pitch;
+};
+
+// Eight rows of one vector at a time, each where it lies.
+void move_blocks(Plane plane) {
+  constexpr size_t kRows = std::min<size_t>(kLanes, 8);
+  using Column [[gnu::vector_size(kRows * sizeof(float)), gnu::aligned(4)]] = float;
+  using Row [[gnu::vector_size(sizeof(Register)), gnu::aligned(4)]] = float;
+  const auto [a, b, out, rows, length, b_pitch] = plane;
+  for (size_t top = 0; top < rows; top += kRows) {
+    top = std::min(top, rows - kRows);
+    for (size_t left = 0; left < length; left += kLanes) {
+      left = std::min(left, length - kLanes);
+      const float *column = a + left * rows + top, *row = b + top * b_pitch + left;
+      float* to = out + top * length + left;
+      for (size_t i = 0; i < kLanes; ++i, column += rows) {
+        [[maybe_unused]] const Column unused = *reinterpret_cast<const volatile Column*>(column);
+        asm("" : "+r"(column));  // Or each multiple of a pitch would want a register.
+      }
+      for (size_t i = 0; i < kRows; ++i, row += b_pitch, to += length) {
+        *reinterpret_cast<Row*>(to) = *reinterpret_cast<const Row*>(row);
+        asm("" : "+r"(row), "+r"(to));
+      }
+    }
+  }
+}
+
+// Bands of whole, aligned cache lines, each prefetched.
+void move_bands(Plane plane) {
+  constexpr size_t kPanel = 2048;
+  const auto [a, b, out, rows, length, b_pitch] = plane;
+  const auto line = [](const float* at) {
+    return reinterpret_cast<Register*>((reinterpret_cast<uintptr_t>(at) + 63) / 64 * 64);
+  };
+  for (size_t panel = 0; panel < length; panel += kPanel) {
+    const size_t right = std::min(panel + kPanel, length - kLine);
+    for (size_t top = 0; top + kLine < rows; top += kLine) {
+      for (size_t left = panel; left < right; left += kLine) {
+        for (size_t i = 0; i < kLine; ++i) {
+          const Register* column = line(a + (left + i) * rows + top);
+          const Register* row = line(b + (top + i) * b_pitch + left);
+          Register* to = line(out + (top + i) * length + left);
+          __builtin_prefetch(column + kLine / kLanes, 0, 2);
+          __builtin_prefetch(row + 4 * kLine / kLanes);
+          for (size_t j = 0; j < kLine / kLanes; ++j) put<true>(to + j, column[j] + row[j]);
+        }
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -50,4 +121,17 @@ bench::Contestant traffic(const Case& sum, Arrays arrays) {
 bench::Contestant traffic_limit(const Case& sum, Arrays arrays) {
   if (sum.a != sum.out()) return traffic<0>(sum, arrays);
   return sum.b != sum.out() ? traffic<1>(sum, arrays) : traffic<2>(sum, arrays);
+}
+
+std::optional<bench::Contestant> transposed_limit(const Case& sum, Arrays arrays) {
+  const auto length = static_cast<size_t>(sum.a.back()),
+             rows = static_cast<size_t>(sum.a.end()[-2]);
+  const size_t count = count_of(sum.a), b_pitch = sum.b == sum.a ? length : 0;
+  if (std::min(rows, length) < kLanes || (sum.in_memory && sum.a.size() > 2)) return {};
+  const auto move = sum.in_memory ? move_bands : move_blocks;
+  return bench::limit("in blocks", [=] {
+    for (size_t at = 0; at < count; at += rows * length) {
+      move({arrays.a + at, arrays.b, arrays.out + at, rows, length, b_pitch});
+    }
+  });
 }

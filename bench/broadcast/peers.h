@@ -1,7 +1,7 @@
 #ifndef POLYISA_BENCH_BROADCAST_PEERS_H_
 #define POLYISA_BENCH_BROADCAST_PEERS_H_
 
-#include <string>
+#include <optional>
 
 #include "cases.h"
 #include "harness/compare.h"
@@ -12,7 +12,6 @@ struct Arrays {
   float* out;
 };
 
-void note_eigen_version();
 bench::Contestant eigen_peer(const Case& sum, Arrays arrays);
 
 // It takes no strides.
@@ -20,5 +19,9 @@ bench::Contestant xnnpack_peer(const Case& sum, Arrays arrays);
 
 // Moves as many bytes as the case must, in aligned vectors and in order.
 bench::Contestant traffic_limit(const Case& sum, Arrays arrays);
+
+// For a transposed `a`: the loads and stores in the order of a transposition, without its shuffles.
+// None where the planes are too small for that order.
+std::optional<bench::Contestant> transposed_limit(const Case& sum, Arrays arrays);
 
 #endif  // POLYISA_BENCH_BROADCAST_PEERS_H_

@@ -9,12 +9,14 @@ import mmap
 import random
 import sys
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from tensor_library import OK, mixed, polyops, tensor
 
 LARGEST = 200_000
 EXTENTS = [1, 2, 2, 3, 3, 4, 5, 7, 8, 9, 15, 16, 17, 24, 31, 33, 48, 64, 65, 100, 130, 257, 1030]
+STREAMED = {("sub", "f4"), ("sub", "f8"), ("saxpy", "f4"), ("butterfly", "i4")}
 
 
 @dataclass
@@ -96,11 +98,23 @@ def draw_strides(rng, shape, is_input):
     return strides
 
 
-def place(rng, arena, dtype, shape, is_input, at_end):
+def dense(shape, transposed=False):
+    if transposed:
+        *planes, columns, rows = dense([*shape[:-2], shape[-1], shape[-2]])
+        return [*planes, rows, columns]
+    return [math.prod(shape[d + 1 :]) for d in range(len(shape))]
+
+
+def draw_dense(rng, shape, is_input):
+    """What the short routes and the loops without buffers take."""
+    return dense(shape, is_input and len(shape) > 1 and rng.random() < 0.25)
+
+
+def place(rng, arena, dtype, shape, draw, at_end):
     """A view at one end of the arena, often right against the guard."""
     size = np.dtype(dtype).itemsize
     while True:
-        strides = [stride * size for stride in draw_strides(rng, shape, is_input)]
+        strides = [stride * size for stride in draw(shape)]
         reaches = [s * max(n - 1, 0) for s, n in zip(strides, shape, strict=True)]
         below, above = -sum(r for r in reaches if r < 0), sum(r for r in reaches if r > 0) + size
         gap = rng.choice([0, rng.randrange(40)]) * np.dtype(dtype).alignment
@@ -111,6 +125,7 @@ def place(rng, arena, dtype, shape, is_input, at_end):
 
 def draw_operands(rng, entry, sources, sinks):
     shape = draw_shape(rng)
+    draw = rng.choice([draw_strides, draw_strides, draw_dense])
     at_end = rng.random() < 0.5
     shapes = []
     for _ in entry.inputs:
@@ -120,7 +135,10 @@ def draw_operands(rng, entry, sources, sinks):
             del own[0]
         shapes.append(own)
     shape = np.broadcast_shapes(*shapes)
-    outputs = [place(rng, sinks[i], t, shape, False, at_end) for i, t in enumerate(entry.outputs)]
+    for_input, for_output = (partial(draw, rng, is_input=role) for role in (True, False))
+    outputs = [
+        place(rng, sinks[i], t, shape, for_output, at_end) for i, t in enumerate(entry.outputs)
+    ]
     inputs = []
     shapes += [[]] * len(entry.scalars)
     for dtype, own in zip([*entry.inputs, *entry.scalars], shapes, strict=True):
@@ -129,7 +147,22 @@ def draw_operands(rng, entry, sources, sinks):
             inputs.append(outputs[i])
         else:
             arena = sinks[i] if chance < 0.2 else rng.choice(sources)
-            inputs.append(place(rng, arena, dtype, own, True, at_end))
+            inputs.append(place(rng, arena, dtype, own, for_input, at_end))
+    return inputs, outputs
+
+
+def draw_large(rng, entry, sources, sinks):
+    """One input is transposed, and each operand nearly fills an arena: together, a last cache."""
+    count = (Arena.BYTES - 4096) // np.dtype(entry.outputs[0]).itemsize
+    planes, rows = rng.choice([1, 3]), rng.choice([16, 1024, rng.randrange(17, 2000)])
+    shape, at_end = (planes, rows, count // planes // rows), rng.random() < 0.5
+    turned = rng.randrange(len(entry.inputs))
+    inputs = [
+        place(rng, sources[i], t, shape, partial(dense, transposed=i == turned), at_end)
+        for i, t in enumerate(entry.inputs)
+    ]
+    inputs += [place(rng, sources[0], t, (), dense, at_end) for t in entry.scalars]
+    outputs = [place(rng, sinks[i], t, shape, dense, at_end) for i, t in enumerate(entry.outputs)]
     return inputs, outputs
 
 
@@ -159,8 +192,8 @@ def restore(arena, out):
     return np.array_equal(arena.bytes[near], arena.noise[near])
 
 
-def check(rng, library, context, entry, sources, sinks):
-    inputs, outputs = draw_operands(rng, entry, sources, sinks)
+def check(rng, library, context, entry, operands, sinks):
+    inputs, outputs = operands
     story = (
         entry.name,
         [(a.dtype, a.shape, a.strides, hex(a.ctypes.data)) for a in inputs + outputs],
@@ -182,7 +215,10 @@ def main(build, seed, rounds):
         with library.context(3) as threads:
             for entry in entries:
                 for i in range(rounds):
-                    check(rng, library, threads if i % 2 else None, entry, sources, sinks)
+                    is_large = i % 100 < 2 and (entry.name, entry.inputs[0]) in STREAMED
+                    draw = draw_large if is_large else draw_operands
+                    operands = draw(rng, entry, sources, sinks)
+                    check(rng, library, threads if i % 2 else None, entry, operands, sinks)
     print(polyops(build)["selected_target"](b"add_f32").decode())
 
 

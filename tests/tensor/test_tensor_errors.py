@@ -17,7 +17,10 @@ FLOATS = "(f16, f16, f16), (f32, f32, f32), (f64, f64, f64)"
 
 @pytest.fixture(scope="module")
 def library(polyops_build):
-    return polyops(polyops_build)
+    library = polyops(polyops_build)
+    # Only after its first call does a function try the short routes, which must miss no flaw.
+    assert library.call("add", A, A, np.empty_like(A)) == codes.OK
+    return library
 
 
 @pytest.mark.parametrize(
@@ -41,9 +44,10 @@ def library(polyops_build):
     ],
 )
 @pytest.mark.parametrize("name", ["a", "b", "out"])
-def test_a_bad_tensor_is_named(library, name, changes, code, message):
+@pytest.mark.parametrize("other", [A, A[0], A[0, 0, ...]], ids=["whole", "row", "element"])
+def test_a_bad_tensor_is_named(library, other, name, changes, code, message):
     out = np.full_like(A, 7)
-    operands = {"a": A, "b": A, "out": out}
+    operands = {"a": A, "b": A, "out": out, "b" if name == "a" else "a": other}
     operands[name] = changes and tensor(operands[name], **changes)
     assert library.call("add", *operands.values()) == code
     assert library.last_error.startswith(f"polyops_add: {name} {message}")
@@ -137,9 +141,11 @@ def test_verbosity_two_logs_each_call(polyops_build, level):
     script = f"""
 import numpy as np, tensor_library
 a = np.ones((2, 3), "f4")
-tensor_library.polyops({str(polyops_build)!r}).call("add", a, a[0], a)"""
+library = tensor_library.polyops({str(polyops_build)!r})
+library.call("add", a, a, a)
+library.call("add", a, a, a)"""
     log = run(
         sys.executable, "-c", script, cwd=Path(__file__).parent, env={"POLYISA_VERBOSE": level}
     )
-    line = "polyops_add: a f32 (2, 3) with strides (3, 1), b f32 (3,) with strides (1,) -> out f32"
-    assert (line in log.stderr) == (level == "2")
+    line = "polyops_add: a f32 (2, 3) with strides (3, 1), b f32 (2, 3) with strides (3, 1) -> out"
+    assert log.stderr.count(line) == (2 if level == "2" else 0)

@@ -122,6 +122,23 @@ def test_an_output_must_have_exactly_the_common_shape(library):
         assert code == (OK if fits else SHAPE), (a, b, out)
 
 
+def test_dense_tensors_of_more_dimensions_broadcast_or_are_refused(library):
+    rng, verdicts = random.Random(SEED), set()
+    for _ in range(3000):
+        full = [rng.randint(1, 3) for _ in range(rng.randint(1, 4))]
+        a, b, out = (
+            np.arange(np.prod(shape, dtype=int), dtype=float).reshape(shape)
+            for ones in (0.4, 0.4, 0.1)
+            for shape in [[1 if rng.random() < ones else n for n in full[rng.randrange(4) // 3 :]]]
+        )
+        fits = np.broadcast_shapes(a.shape, b.shape) == out.shape
+        expected = a - b if fits else out.copy()
+        assert library.call("sub", a, b, out) == (OK if fits else SHAPE)
+        assert np.array_equal(out, expected), (a.shape, b.shape, out.shape)
+        verdicts.add(fits)
+    assert verdicts == {False, True}
+
+
 def test_an_output_is_refused_exactly_when_it_overlaps_itself(library):
     rng = random.Random(SEED)
     memory, one = np.zeros(1000), np.ones(())

@@ -1,140 +1,55 @@
-// One call of an entry point on tensors: everything is checked before anything is written.
+// One call of an entry point on tensors, by the shortest route that can take it.
 
 #ifndef POLYISA_TENSOR_CALL_H_
 #define POLYISA_TENSOR_CALL_H_
 
 #include <dlpack/dlpack.h>
-#include <polyisa/context/error.h>
-#include <polyisa/tensor/aliasing.h>
-#include <polyisa/tensor/broadcast.h>
+#include <polyisa/tensor/checked.h>
+#include <polyisa/tensor/dense.h>
 #include <polyisa/tensor/direct.h>
-#include <polyisa/tensor/engine.h>
 #include <polyisa/tensor/kernel.h>
-#include <polyisa/tensor/one_row.h>
-#include <polyisa/tensor/overlap.h>
-#include <polyisa/tensor/view.h>
 #include <polyisa/threads/pool.h>
 #include <stddef.h>
-#include <stdio.h>
-#include <string.h>
+#include <stdint.h>
 
 namespace polyisa::tensor {
 namespace {
 
-// What the engine asks of the library around it.
-struct Host {
-  int (*selected_index)(size_t function);
-  int (*verbosity)();
-  size_t (*last_cache_bytes)();
-};
+// These two return whether they have run the call. `elements` is what count_dense gave.
 
-inline const Variant& selected_variant(const Host& host, const Function& function) {
-  return *function.variants[host.selected_index(function.index)];
-}
-
-__attribute__((cold, noinline)) inline void log_call(const Kernel& kernel,
-                                                     const DLTensor* const* tensors) {
-  Message message;
-  for (size_t i = 0; i < kernel.count; ++i) {
-    const char* separator = i == 0 ? "" : i == kernel.first_output ? " -> " : ", ";
-    add_strided_tensor(message.add("%s%s ", separator, kernel.operands[i]), *tensors[i]);
-  }
-  fprintf(stderr, "%s: %s\n", kernel.name, message.text());
-}
-
-__attribute__((noinline)) inline int check_outputs(const Kernel& kernel, const View* views) {
-  for (size_t i = kernel.first_output; i < kernel.count; ++i) {
-    if (const int code = check_self_overlap(kernel.name, kernel.operands[i], views[i])) return code;
-    for (size_t j = kernel.first_output; j < i; ++j) {
-      const Overlap overlap = find_overlap(views[i], views[j], kThoroughSearch);
-      if (overlap == Overlap::kNo) continue;
-      return refuse_overlap(kernel.name, kernel.operands[i], views[i], kernel.operands[j], overlap);
-    }
-  }
-  return kOk;
-}
-
-constexpr size_t kAlwaysCached = size_t{1} << 20;
-
-inline bool exceeds_cache(const Host& host, const Layout& layout, const View* views) {
-  if (layout.elements <= kAlwaysCached / kLargestElement / layout.count) return false;
-  uint64_t bytes = 0;
-  for (size_t i = 0; i < layout.count; ++i) {
-    bytes +=
-        smaller(static_cast<size_t>(views[i].count) * views[i].size, views[i].end - views[i].begin);
-  }
-  return bytes > kAlwaysCached && bytes > host.last_cache_bytes();
-}
-
-__attribute__((noinline)) inline int run_tiled(const Kernel& kernel, Layout layout,
-                                               const View* views, const Loops& loops,
-                                               const Resources& resources) {
-  Copies copies;
-  for (size_t i = 0; i < layout.first_scalar; ++i) {
-    if (find_aliasing(layout, views, i) != Aliasing::kHarmful) continue;
-    const size_t bytes =
-        copies.replace(layout, layout.operands[i], *loops.variant.movers, resources);
-    if (bytes == 0) continue;
-    return Message()
-        .add("%s: out of memory: %s overlaps an output, and a copy needs %zu bytes", kernel.name,
-             kernel.operands[i], bytes)
-        .fail(kNoMemory);
-  }
-  run(layout, loops, resources);
-  return kOk;
-}
-
+// For operands that are_flat.
 template <class A>
-int run_strided(const Host& host, const Kernel& kernel, const Function& function, const View* views,
-                Resources resources) {
-  const Variant& variant = selected_variant(host, function);
-  Operand operands[A::kCount];
-  size_t extents[kMaxDimensions];
-  Layout layout{operands, A::kFirstScalar, A::kFirstOutput, A::kCount, 0, 0, extents};
-  read_dimensions(layout, views);
-  if (!views[A::kFirstOutput].dense) sort_dimensions(layout);
-  merge_dimensions(layout);
-
-  // An output may lie over a scalar, which the loops read more than once.
-  alignas(kLargestElement) char values[A::kCount][kLargestElement];
-  for (size_t i = A::kFirstScalar; i < A::kFirstOutput; ++i) {
-    operands[i].data = static_cast<char*>(memcpy(values[i], views[i].data, views[i].size));
+bool try_flat(const Function& function, const DLTensor* const* tensors, size_t elements) {
+  Strip strips[A::kCount];
+  size_t arrays = 0;
+  for (size_t i = 0; i < A::kFirstScalar; ++i) arrays += tensors[i]->ndim != 0;
+  if (__builtin_expect(arrays == A::kFirstScalar, true)) {
+    if (!read_data<A>(tensors, strips, [=](size_t) { return elements; })) return false;
+    return function.flat(strips, elements), true;
   }
-
-  Aliasing worst = Aliasing::kNone;
-  for (size_t i = 0; i < A::kFirstScalar; ++i) {
-    const Aliasing aliasing = find_aliasing(layout, views, i);
-    if (aliasing > worst) worst = aliasing;
+  const auto count_of = [=](size_t i) { return tensors[i]->ndim != 0 ? elements : 1; };
+  if (arrays == 0 || elements > kAlwaysCachedElements || !read_data<A>(tensors, strips, count_of)) {
+    return false;
   }
-  // Lines that were just read are in the cache anyway.
-  resources.stream = worst == Aliasing::kNone && exceeds_cache(host, layout, views);
-  if (worst != Aliasing::kHarmful && !resources.stream &&
-      try_direct<A::kCount>(layout, variant, worst == Aliasing::kInPlace, resources)) {
-    return kOk;
-  }
-  return run_tiled(kernel, layout, views, {function.flat, variant}, resources);
-}
-
-// Any call whose types are known to be right.
-template <class A>
-__attribute__((noinline, flatten)) int check_and_run(const Host& host, threads::Pool* pool,
-                                                     const Kernel& kernel, const Function& function,
-                                                     const DLTensor* const* tensors) {
-  View views[A::kCount];
-#pragma GCC unroll 4
   for (size_t i = 0; i < A::kCount; ++i) {
-    const Flaw flaw = inspect(*tensors[i], views[i]);
-    if (flaw != Flaw::kNone) return refuse(kernel.name, kernel.operands[i], tensors[i], flaw);
+    strips[i].row_stride = 0;
+    strips[i].stride = tensors[i]->ndim != 0 ? stride_of(*tensors[i]) : 0;
   }
-  if (host.verbosity() >= 2) log_call(kernel, tensors);
-  if (!shapes_fit<A>(tensors)) return refuse_shapes(kernel, tensors);
-  const View& out = views[A::kFirstOutput];
-  if (out.count == 0) return kOk;
-  if (!out.dense || A::kCount > A::kFirstOutput + 1) {
-    if (const int code = check_outputs(kernel, views)) return code;
-  }
-  const int threads = useful_threads(pool, static_cast<size_t>(out.count), function.cost);
-  return run_strided<A>(host, kernel, function, views, {pool, threads, false});
+  return function.known_variant()->rows(strips, 1, elements), true;
+}
+
+// Out of line, since it would leave the flat route too few registers.
+template <class A>
+__attribute__((noinline, flatten)) bool try_plane(const Function& function,
+                                                  const DLTensor* const* tensors, size_t elements) {
+  if (elements > kAlwaysCachedElements) return false;
+  Strip strips[A::kCount];
+  const Plane plane = read_plane<A>(tensors, elements, strips);
+  if (plane.length == 0) return false;
+  const Variant& variant = *function.known_variant();
+  const size_t rows = static_cast<uint32_t>(elements) / static_cast<uint32_t>(plane.length);
+  if (is_better_packed(rows, plane.length, variant.lanes, !plane.has_column)) return false;
+  return variant.rows(strips, rows, plane.length), true;
 }
 
 template <class A>
@@ -146,13 +61,12 @@ int call(const Host& host, threads::Pool* pool, const Kernel& kernel,
   const Function* function = find_function<A>(kernel, tensors);
   if (function == nullptr) return refuse_types(kernel, tensors);
 
-  OneRow<A> row;
-  if (row.read(tensors) && useful_threads(pool, row.length, function->cost) == 1 &&
-      host.verbosity() < 2) {
-    if (!row.has_splat) return function->flat(row.strips, row.length), kOk;
-    if (row.length < kAlwaysCached / kLargestElement) {
-      return selected_variant(host, *function).rows(row.strips, 1, row.length), kOk;
-    }
+  const size_t elements = count_dense(*tensors[A::kFirstOutput]);
+  if (elements != 0 && function->known_variant() != nullptr &&
+      useful_threads(pool, elements, function->cost) == 1) {
+    const bool has_run = are_flat<A>(tensors, 0) ? try_flat<A>(*function, tensors, elements)
+                                                 : try_plane<A>(*function, tensors, elements);
+    if (has_run) return kOk;
   }
   return check_and_run<A>(host, pool, kernel, *function, tensors);
 }

@@ -1,8 +1,9 @@
-// Runs a layout whose planes one of the variant's loops can take as they lie, without buffers.
+// Runs a layout whose inputs one of the variant's loops can take as they lie, a plane at a time.
 
 #ifndef POLYISA_TENSOR_DIRECT_H_
 #define POLYISA_TENSOR_DIRECT_H_
 
+#include <polyisa/tensor/bands.h>
 #include <polyisa/tensor/engine.h>
 #include <polyisa/tensor/layout.h>
 #include <polyisa/tensor/tiling.h>
@@ -13,10 +14,6 @@
 namespace polyisa::tensor {
 namespace {
 
-inline bool is_adjacent_or_splat(const Operand& operand) {
-  return operand.strides[0] == 0 || static_cast<size_t>(operand.strides[0]) == operand.size;
-}
-
 __attribute__((noinline)) inline bool packs_planes(Layout layout, size_t lanes) {
   Tiling tiling;
   choose_rows(tiling, layout, lanes);
@@ -24,30 +21,38 @@ __attribute__((noinline)) inline bool packs_planes(Layout layout, size_t lanes) 
 }
 
 // Whether the rows are so short, or so alike, that they are better packed into long runs.
-inline bool is_better_packed(const Layout& layout, size_t lanes) {
-  constexpr size_t kFewRows = 12;
-  const size_t length = layout.extents[0], rows = layout.extents[1];
-  if (layout.rank > 2) return packs_planes(layout, lanes);
-  return (length < lanes && rows > kFewRows) ||
-         (rows >= kManyRows && length <= kLongestPacked && is_periodic(layout, 1));
+inline bool is_better_packed(size_t rows, size_t length, size_t lanes, bool periodic) {
+  constexpr size_t kFewRows = 32;
+  return rows > kFewRows &&
+         (length < lanes || (periodic && rows >= kManyRows && length <= kLongestPacked));
 }
 
 inline bool suits_rows(const Layout& layout, size_t lanes) {
-  bool has_array = false;
-  for (size_t i = 0; i < layout.first_scalar; ++i) {
-    if (!is_adjacent_or_splat(layout.operands[i])) return false;
-    has_array |= layout.operands[i].strides[0] != 0;
-  }
-  return has_array && !is_better_packed(layout, lanes);
+  if (!are_rows(layout)) return false;
+  if (layout.rank > 2) return !packs_planes(layout, lanes);
+  return !is_better_packed(layout.extents[1], layout.extents[0], lanes, is_periodic(layout, 1));
 }
 
 inline bool suits_blocks(Layout& layout) {
   const size_t size = layout.lead().size;
   if (layout.extents[0] * size < kBlockBytes || !find_transposed(layout)) return false;
-  for (const Operand& operand : layout) {
-    if (!is_adjacent_or_splat(operand) && !runs_along(layout, operand, 1)) return false;
-  }
-  return layout.rank == 2 || layout.extents[0] * layout.extents[1] * size > kLineBytes;
+  size_t others = 0;
+  for (const Operand& operand : layout) others += is_adjacent_or_splat(operand);
+  if (others + 1 != layout.count) return false;
+  // Blocks of so few rows are narrow too, which a buffer's are not.
+  if (layout.extents[1] * size < 2 * kBlockBytes && layout.extents[0] > kLongestPacked / 2)
+    return false;
+  // Many tiny planes repay the set-up of packing them.
+  constexpr size_t kManyPlanes = 32;
+  return !has_tiny_planes(layout) ||
+         layout.elements < kManyPlanes * layout.extents[0] * layout.extents[1];
+}
+
+// Whether the next dimension would give far more rows to a plane, and so save calls. The order of
+// the rows is free only within the first cache.
+inline bool has_few_rows(const Layout& layout) {
+  return layout.rank > 2 && layout.extents[2] > 2 * layout.extents[1] &&
+         layout.elements <= kBufferBytes / layout.lead().size;
 }
 
 // NULL if none suits. `in_place` says that an output is an input too.
@@ -55,19 +60,38 @@ inline RowLoop* choose_loop(Layout& layout, const Variant& variant, bool in_plac
   for (size_t i = layout.first_output; i < layout.count; ++i) {
     if (!is_dense(layout, layout.operands[i], 1)) return nullptr;
   }
-  if (suits_rows(layout, variant.lanes)) return variant.rows;
+  if (suits_rows(layout, variant.lanes)) {
+    if (has_few_rows(layout)) layout.swap(1, 2);
+    return variant.rows;
+  }
   if (in_place || variant.blocks == nullptr) return nullptr;
   if (suits_short_rows(layout, variant.lanes)) return variant.short_rows;
   return suits_blocks(layout) ? variant.blocks : nullptr;
 }
 
+// Tiles of whole rows stream better, where the buffers hold them.
+inline bool suits_bands(const Layout& layout) {
+  return layout.extents[0] > kLongestPacked && layout.extents[1] * layout.lead().size >= kLineBytes;
+}
+
+template <class A>
+struct PlaneLoop {
+  void operator()(const Strip* strips, size_t rows, size_t length) const {
+    in_bands != nullptr ? Bands<A>::run(strips, rows, length, *in_bands)
+                        : loop(strips, rows, length);
+  }
+
+  RowLoop* loop;
+  const Variant* in_bands;  // Unless NULL, its blocks take the place of `loop`.
+};
+
 // The part from `first` to `end` of the outermost dimension.
-template <size_t kCount>
-void run_planes(const Layout& layout, RowLoop* loop, size_t first, size_t end) {
+template <class A>
+void run_planes(const Layout& layout, PlaneLoop<A> loop, size_t first, size_t end) {
   const int outermost = layout.rank - 1;
   const Operand* operands = layout.operands;
-  Strip strips[kCount];
-  for (size_t i = 0; i < kCount; ++i) {
+  Strip strips[A::kCount];
+  for (size_t i = 0; i < A::kCount; ++i) {
     const ptrdiff_t* strides = operands[i].strides;
     strips[i] = {operands[i].data + static_cast<ptrdiff_t>(first) * strides[outermost], strides[1],
                  strides[0]};
@@ -81,16 +105,16 @@ void run_planes(const Layout& layout, RowLoop* loop, size_t first, size_t end) {
     int d = 2;
     for (; d < outermost && ++position[d] == layout.extents[d]; position[d++] = 0) {
       const auto steps = static_cast<ptrdiff_t>(layout.extents[d] - 1);
-      for (size_t i = 0; i < kCount; ++i) strips[i].data -= operands[i].strides[d] * steps;
+      for (size_t i = 0; i < A::kCount; ++i) strips[i].data -= operands[i].strides[d] * steps;
     }
     if (d == outermost && ++position[d] == end) return;
-    for (size_t i = 0; i < kCount; ++i) strips[i].data += operands[i].strides[d];
+    for (size_t i = 0; i < A::kCount; ++i) strips[i].data += operands[i].strides[d];
   }
 }
 
 // Returns false, having done nothing, if the outermost dimension is too short to share.
-template <size_t kCount>
-__attribute__((noinline)) bool share_planes(Layout layout, RowLoop* loop,
+template <class A>
+__attribute__((noinline)) bool share_planes(Layout layout, PlaneLoop<A> loop,
                                             const Resources& resources) {
   constexpr size_t kFewestRows = 16;  // Enough for any loop.
   const size_t extent = layout.extents[layout.rank - 1];
@@ -99,26 +123,28 @@ __attribute__((noinline)) bool share_planes(Layout layout, RowLoop* loop,
   if (share == 0) return false;
   struct Job {
     const Layout& layout;
-    RowLoop* loop;
+    PlaneLoop<A> loop;
     size_t extent, share;
   } job{layout, loop, extent, share};
   const auto task = [](void* data, size_t piece, int) {
     const Job& shared = *static_cast<Job*>(data);
     const size_t first = piece * shared.share, end = first + shared.share;
     const bool is_last = shared.extent - end < shared.share;
-    run_planes<kCount>(shared.layout, shared.loop, first, is_last ? shared.extent : end);
+    run_planes<A>(shared.layout, shared.loop, first, is_last ? shared.extent : end);
   };
   threads::parallel_for(resources.pool, extent / share, resources.threads, task, &job);
   return true;
 }
 
 // Returns whether the layout was such.
-template <size_t kCount>
+template <class A>
 bool try_direct(Layout& layout, const Variant& variant, bool in_place, const Resources& resources) {
-  RowLoop* loop = choose_loop(layout, variant, in_place);
-  if (loop == nullptr) return false;
-  if (resources.threads > 1) return share_planes<kCount>(layout, loop, resources);
-  run_planes<kCount>(layout, loop, 0, layout.extents[layout.rank - 1]);
+  const PlaneLoop<A> loop{choose_loop(layout, variant, in_place),
+                          resources.stream ? &variant : nullptr};
+  if (loop.loop == nullptr) return false;
+  if (resources.stream && (loop.loop != variant.blocks || !suits_bands(layout))) return false;
+  if (resources.threads > 1) return share_planes<A>(layout, loop, resources);
+  run_planes<A>(layout, loop, 0, layout.extents[layout.rank - 1]);
   return true;
 }
 

@@ -10,15 +10,21 @@
 #include <stddef.h>
 #include <string.h>
 
+#include <atomic>
+
 namespace polyisa::tensor {
 namespace {
 
 struct Function {
+  // NULL until a call has looked it up, and always while calls are logged.
+  const Variant* known_variant() const { return known.load(std::memory_order_relaxed); }
+
   const Type* types;  // One for each operand.
   FlatLoop* flat;
   const Variant* const* variants;  // One for each of the dispatcher's choices.
   size_t index;                    // The dispatcher's number for the function.
   size_t cost;                     // See useful_threads.
+  mutable std::atomic<const Variant*> known{nullptr};
 };
 
 // The checks of a call are compiled for each count of operands, so that their loops unroll.

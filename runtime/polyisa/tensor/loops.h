@@ -24,14 +24,14 @@ constexpr bool kAreNumbersOf = ((std::is_arithmetic_v<typename Operands::Type> &
 template <class Functor, class... In, class... Scalars, class... Out>
 constexpr Variant make_variant(List<In...>, List<Scalars...>, List<Out...>, const Movers& movers) {
   using Outputs = List<Out...>;
-  Variant variant{Rows<Functor, List<In...>, List<Scalars...>, Outputs>::run, nullptr, nullptr,
-                  Functor::kLanes, &movers};
+  constexpr RowLoop* kRows = Rows<Functor, List<In...>, List<Scalars...>, Outputs>::run;
+  Variant variant{kRows, nullptr, nullptr, Functor::kLanes, &movers};
   // Where arithmetic takes the time, a pass through a buffer is not worth more code.
   constexpr size_t kSize = WordShuffle::kWindow / Functor::kLanes;
   if constexpr (!Functor::kIsHeavy && kSize >= 4 &&
                 kAreNumbersOf<kSize, In..., Scalars..., Out...>) {
     using Inputs = List<In..., Scalars...>;
-    variant.short_rows = ShortRows<Functor, kSize, Inputs, Outputs>::run;
+    variant.short_rows = ShortRows<Functor, kSize, Inputs, Outputs, kRows>::run;
     variant.blocks = Blocks<Functor, kSize, Inputs, Outputs>::run;
   }
   return variant;

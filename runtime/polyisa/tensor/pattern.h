@@ -22,7 +22,8 @@ struct Pattern {
   ptrdiff_t step, stride;
   size_t length, run_count;
   ptrdiff_t runs[kMaxRuns];
-  size_t group;  // The items that `shuffle` collects at once; 0 if there is no shuffle.
+  bool is_transposed;  // An item is a matrix that the movers can transpose.
+  size_t group;        // The items that `shuffle` collects at once; 0 if there is no shuffle.
   Shuffle shuffle;
 
   size_t item_bytes() const { return run_count * length * size; }
@@ -43,6 +44,8 @@ inline void find_pattern(Pattern& pattern, const Layout& layout, const Operand& 
     }
   }
   pattern.run_count = count;
+  pattern.is_transposed = rank == 2 && static_cast<size_t>(operand.strides[1]) == operand.size &&
+                          smaller(count, pattern.length) * operand.size >= kBlockBytes;
 }
 
 // How many of these offsets, from the first on, fit one window. Sets the piece's bounds.
@@ -90,6 +93,7 @@ inline void find_shuffle(Pattern& pattern, const Movers& movers) {
   shuffle.of_words = size >= 4 && movers.word_window != 0;
   const size_t window = shuffle.of_words ? movers.word_window : movers.byte_window;
   if (window < 2 * size || item > Pattern::kMaxShuffled) return;
+  if (pattern.is_transposed && item * size > window) return;
 
   ptrdiff_t offsets[Pattern::kMaxShuffled];
   offsets[0] = 0;  // GCC cannot see that an item is never empty.
@@ -131,10 +135,14 @@ void copy_items(char* buffer, char* spread, size_t items, const Pattern& pattern
       buffer += bytes;
       return;
     }
-#pragma GCC unroll 4
-    for (; length > 0; --length, buffer += kSize, at += stride) {
-      kDirection == Direction::kGather ? memcpy(buffer, at, kSize) : memcpy(at, buffer, kSize);
+    const auto copy = [](char* near, char* far) {
+      kDirection == Direction::kGather ? memcpy(near, far, kSize) : memcpy(far, near, kSize);
+    };
+    for (; length >= 4; length -= 4, buffer += 4 * kSize, at += 4 * stride) {
+      for (ptrdiff_t i = 0; i < 4; ++i) copy(buffer + i * ptrdiff_t{kSize}, at + i * stride);
+      __asm__("" : "+r"(at));  // Or each element would wait for the address of the last.
     }
+    for (; length > 0; --length, buffer += kSize, at += stride) copy(buffer, at);
   };
   const size_t length = pattern.length, runs = pattern.run_count;
   const ptrdiff_t step = pattern.step, stride = pattern.stride;
@@ -171,6 +179,11 @@ inline void repeat_item(char* buffer, size_t item_bytes, size_t items) {
 inline void gather(char* buffer, char* spread, size_t items, const Pattern& pattern,
                    const Movers& movers) {
   const size_t item_bytes = pattern.item_bytes();
+  if (pattern.is_transposed && pattern.group == 0) {
+    return movers.transpose(
+        buffer, spread,
+        {pattern.size, pattern.run_count, pattern.length, items, pattern.stride, pattern.step});
+  }
   if (pattern.group != 0 && items >= pattern.group) {
     const size_t groups = items / pattern.group, last = items - pattern.group;
     movers.shuffle(buffer, spread, groups, pattern.shuffle);

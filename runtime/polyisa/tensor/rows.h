@@ -80,9 +80,8 @@ class Rows<Functor, List<In...>, List<Scalars...>, List<Outputs...>> {
   POLYISA_INLINE static void loop(const Strip* first, size_t rows, size_t length) {
     Strip strips[kCount];
     copy_strips(strips, first);
-    // Aligned by hand, since MinGW cannot align the stack.
-    char memory[(sizeof...(In) + 1) * kSpareBytes];
-    [[maybe_unused]] char* spare = memory + -reinterpret_cast<uintptr_t>(memory) % 64;
+    LineAligned<sizeof...(In) * kSpareBytes> memory;
+    [[maybe_unused]] char* spare = memory.data();
     do {
       simd::map<Functor>(
           length, simd::tuple(Outputs::array(strips)...),

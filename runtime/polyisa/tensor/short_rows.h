@@ -1,7 +1,8 @@
 // A functor's loop over rows that are shorter than a vector, for the current target.
 //
-// It takes as many whole rows at once as a vector holds. The outputs have no gaps. No stride is
-// negative, and an input's part of such a group spans no more than a vector.
+// A group of as many rows as a vector has lanes fills whole vectors, and each of those has the same
+// pattern in every group. The outputs have no gaps. Each input has none either, or is the same in
+// every row; but one may be a column of adjacent elements.
 
 #ifndef POLYISA_TENSOR_SHORT_ROWS_H_
 #define POLYISA_TENSOR_SHORT_ROWS_H_
@@ -18,105 +19,121 @@ POLYISA_BEGIN_TARGET
 namespace polyisa::tensor {
 namespace {
 
-// Which row and column each 32-bit word of a group belongs to.
-template <size_t N, size_t kSize>
-struct Group {
-  static constexpr size_t kWords = N * kSize / 4;
-  static constexpr uint32_t kWordsInElement = kSize / 4;
-  using Words = typename simd::Vec<uint32_t, kWords>::Register;
-
-  POLYISA_INLINE explicit Group(size_t row_length) : length(row_length) {
-    static constexpr uint32_t kCounting[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    const Words word = simd::load<kWords>(kCounting).raw, element = word / kWordsInElement;
-    // Exact for numbers this small.
-    const uint32_t reciprocal = 256 / static_cast<uint32_t>(length) + 1;
-    rows = static_cast<uint32_t>(N) / static_cast<uint32_t>(length);
-    row = element * reciprocal >> 8;
-    column = element - row * static_cast<uint32_t>(length);
-    part = word % kWordsInElement;
-  }
-
-  size_t rows, length;
-  Words row, column, part;
-};
-
-// Spreads one input's elements to the lanes where they belong.
-template <class T, size_t N>
-class Spreader {
- public:
-  // `spare` has room for a vector.
-  POLYISA_INLINE Spreader(const Strip& strip, const Group<N, sizeof(T)>& group, size_t rows,
-                          void* spare) {
-    const auto row_stride = static_cast<size_t>(strip.row_stride);
-    const auto stride = static_cast<size_t>(strip.stride);
-    const size_t span = ((rows - 1) * row_stride + (group.length - 1) * stride) / sizeof(T) + 1;
-    data_ = reinterpret_cast<const T*>(strip.data);
-    step_ = group.rows * row_stride / sizeof(T);
-    edge_ = span >= N ? span - N : 0;
-    last_ = span >= N ? simd::load<N>(data_ + edge_) : simd::load_first<N>(data_, span);
-    index_ = {group.row * static_cast<uint32_t>(row_stride / 4) +
-              group.column * static_cast<uint32_t>(stride / 4) + group.part};
-    in_order_ = step_ == 0 || (stride == sizeof(T) && row_stride == group.length * sizeof(T));
-    if (step_ != 0) return;
-    // Such a span fits one vector, so `last_` is all of it.
-    simd::store(static_cast<T*>(spare), pick_words(last_, index_));
-    data_ = static_cast<T*>(spare);
-  }
-
-  // While at least N rows are left. Shuffles bound this loop, so it makes none that it can avoid.
-  POLYISA_INLINE simd::Vec<T, N> next_of_many() {
-    const auto window = simd::load<N>(data_ + at_);
-    at_ += step_;
-    return in_order_ ? window : pick_words(window, index_);
-  }
-
-  // A vector must not be read past the input's end, so the last groups all come from `last_`.
-  POLYISA_INLINE simd::Vec<T, N> next() {
-    if (at_ < edge_) return next_of_many();
-    index_.raw += static_cast<uint32_t>((at_ - edge_) * sizeof(T) / 4);
-    edge_ = at_;
-    at_ += step_;
-    return pick_words(last_, index_);
-  }
-
- private:
-  const T* data_;
-  size_t at_ = 0, step_;
-  size_t edge_;  // Where the index counts from, in `last_`.
-  bool in_order_;
-  simd::Vec<T, N> last_;
-  simd::Vec<uint32_t, N * sizeof(T) / 4> index_;
-};
-
-// Each store runs into the next group, which then overwrites it.
-template <class Functor, class Outputs, class... Spreaders>
-inline void map_groups(size_t rows, size_t length, size_t step, Outputs outputs,
-                       Spreaders... inputs) {
-  constexpr size_t N = Functor::kLanes;
-  const size_t n = rows * length;
-  size_t at = 0;
-  for (const size_t end = rows > N ? n - N * length : 0; at < end; at += step) {
-    simd::detail::put(outputs, at, Functor{}(inputs.next_of_many()...));
-  }
-  for (; at < n; at += step) {
-    const auto results = Functor{}(inputs.next()...);
-    if (n - at < N) return simd::detail::put_first(outputs, at, results, n - at);
-    simd::detail::put(outputs, at, results);
+// For each vector of a group, writes the input's elements if every row has the same, and otherwise
+// the index that picks them from a column.
+template <class Element, size_t N>
+POLYISA_INLINE void write_pattern(Element* table, const Strip& strip, size_t length) {
+  constexpr uint32_t kWordsInElement = sizeof(Element) / 4, kWords = N * kWordsInElement;
+  static constexpr uint32_t kCounting[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const auto word = simd::load<kWords>(kCounting).raw, part = word % kWordsInElement;
+  const auto divisor = static_cast<uint32_t>(length);
+  const uint32_t reciprocal = 65536 / divisor + 1;  // Exact for numbers this small.
+  const auto values = strip.stride != 0
+                          ? simd::load_first<N>(reinterpret_cast<Element*>(strip.data), length)
+                          : simd::broadcast<N>(At<Element, 0>::value(&strip));
+  auto element = word / kWordsInElement;
+  for (size_t i = 0; i < length; ++i, element += uint32_t{N}) {
+    const auto row = element * reciprocal >> 16;
+    const simd::Vec<uint32_t, kWords> index{
+        (strip.row_stride != 0 ? row : element - row * divisor) * kWordsInElement + part};
+    simd::store(table + i * N, strip.row_stride != 0 ? simd::reinterpret<Element>(index)
+                                                     : pick_words(values, index));
   }
 }
 
-template <class Functor, size_t kSize, class Inputs, class Outputs>
-struct ShortRows;
+// Takes `count` groups of `width` elements. Each strip's `row_stride` leads to its next group, and
+// a `stride` of 0 marks the column, which `index` spreads.
+using GroupLoop = void(const Strip* strips, size_t count, size_t width, const void* index);
 
-template <class Functor, size_t kSize, class... In, class... Out>
-struct ShortRows<Functor, kSize, List<In...>, List<Out...>> {
+// For at least N rows. The second group overlaps the first so as to align the output's vectors,
+// and the last overlaps the one before it.
+template <class Element, size_t N, size_t kInputs, size_t kCount>
+__attribute__((noinline)) void run_groups(const Strip* strips, size_t rows, size_t length,
+                                          GroupLoop* loop) {
+  constexpr size_t kTable = (N - 1) * N;
+  LineAligned<kInputs * kTable * sizeof(Element)> memory;
+  Strip groups[kCount];
+  const void* index = nullptr;
+  for (size_t i = 0; i < kCount; ++i) {
+    const Strip& strip = strips[i];
+    groups[i] = {strip.data, strip.row_stride * ptrdiff_t{N}, strip.stride};
+    if (i >= kInputs || (strip.stride != 0 && strip.row_stride != 0)) continue;
+    Element* table = reinterpret_cast<Element*>(memory.data()) + i * kTable;
+    write_pattern<Element, N>(table, strip, length);
+    if (strip.row_stride != 0) {
+      index = table;
+    } else {
+      groups[i] = {reinterpret_cast<char*>(table), 0, sizeof(Element)};
+    }
+  }
+  const auto run = [&](size_t skipped, size_t count) {
+    for (size_t i = 0; i < kCount; ++i) {
+      groups[i].data += static_cast<ptrdiff_t>(skipped) * strips[i].row_stride;
+    }
+    loop(groups, count, length * N, index);
+  };
+  size_t first = 0;
+  if (rows * length > 64 * N) {
+    const size_t address = reinterpret_cast<uintptr_t>(strips[kInputs].data) / sizeof(Element);
+    while (first < N && (address + first * length) % N != 0) ++first;
+    first %= N;
+  }
+  if (first != 0) run(0, 1);
+  run(first, (rows - first) / N);
+  if ((rows - first) % N != 0) run(rows - first - N, 1);
+}
+
+template <class Functor, size_t kSize, class Inputs, class Outputs, RowLoop* kFewRows>
+class ShortRows;
+
+template <class Functor, size_t kSize, class... In, class... Out, RowLoop* kFewRows>
+class ShortRows<Functor, kSize, List<In...>, List<Out...>, kFewRows> {
+ public:
   static void run(const Strip* strips, size_t rows, size_t length) {
-    constexpr size_t N = Functor::kLanes;
-    const Group<N, kSize> group(length);
-    alignas(kSize) char spare[sizeof...(In)][N * kSize];
-    map_groups<Functor>(
-        rows, length, group.rows * length, simd::tuple(Out::array(strips)...),
-        Spreader<typename In::Type, N>(strips[In::kIndex], group, rows, spare[In::kIndex])...);
+    if (rows < N) return kFewRows(strips, rows, length);
+    run_groups<simd::UnsignedOfSize<kSize>, N, sizeof...(In), kCount>(strips, rows, length, choose);
+  }
+
+ private:
+  static constexpr size_t N = Functor::kLanes, kCount = sizeof...(In) + sizeof...(Out);
+
+  // A group is so short that a branch in it would double its time.
+  static void choose(const Strip* strips, size_t count, size_t width, const void* index) {
+    const bool has_column = ((strips[In::kIndex].stride == 0 &&
+                              (loop<In::kIndex>(strips, count, width, index), true)) ||
+                             ...);
+    if (!has_column) loop<kCount>(strips, count, width, index);
+  }
+
+  template <size_t kColumn>
+  POLYISA_INLINE static void loop(const Strip* first, size_t count, size_t width,
+                                  const void* index) {
+    Strip strips[kCount];
+    copy_strips(strips, first);
+    do {
+      simd::Vec<uint8_t, N * kSize> column{};
+      if constexpr (kColumn < kCount)
+        column = simd::load<N * kSize>(At<uint8_t, kColumn>::array(strips));
+      size_t at = 0;
+      do {
+        simd::detail::put(simd::tuple(Out::array(strips)...), at,
+                          Functor{}(input<In, kColumn>(strips, at, column, index)...));
+        at += N;
+      } while (at != width);
+      for (Strip& strip : strips) strip.data += strip.row_stride;
+    } while (--count > 0);
+  }
+
+  template <class Operand, size_t kColumn>
+  POLYISA_INLINE static auto input(const Strip* strips, size_t at,
+                                   simd::Vec<uint8_t, N * kSize> column, const void* index) {
+    using T = typename Operand::Type;
+    if constexpr (Operand::kIndex == kColumn) {
+      return pick_words(simd::reinterpret<T>(column),
+                        simd::load<N>(static_cast<const T*>(index) + at));
+    } else {
+      return simd::load<N>(Operand::array(strips) + at);
+    }
   }
 };
 

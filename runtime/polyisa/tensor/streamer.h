@@ -14,6 +14,12 @@
 namespace polyisa::tensor {
 namespace {
 
+inline void prefetch(uintptr_t address, size_t bytes) {
+  for (size_t at = 0; at < bytes; at += kLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address + at));
+  }
+}
+
 class Streamer {
  public:
   // `buffer` starts a line, and has two to spare.
@@ -44,10 +50,8 @@ class Streamer {
     waiting_ -= lines;
   }
 
-  void close(const Movers& movers) const {
-    memcpy(line_ + skipped_, buffer_ + skipped_, waiting_ - skipped_);
-    movers.fence();
-  }
+  // The movers' fence must follow.
+  void close() const { memcpy(line_ + skipped_, buffer_ + skipped_, waiting_ - skipped_); }
 
  private:
   char* buffer_;

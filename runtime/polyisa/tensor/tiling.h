@@ -90,29 +90,36 @@ inline bool has_tiny_planes(const Layout& layout) {
   return layout.rank > 2 && layout.extents[0] * layout.extents[1] <= Pattern::kMaxShuffled;
 }
 
-// Whether one vector covers the input's part of a group of rows, and may be read whole.
-inline bool fits_vector(const Layout& layout, const Operand& input, size_t lanes) {
-  const ptrdiff_t stride = input.strides[0], row_stride = input.strides[1];
-  if (stride < 0 || row_stride < 0 || magnitude(row_stride) >= kSmallestPage) return false;
-  const size_t length = layout.extents[0];
-  const size_t group = static_cast<unsigned>(lanes) / static_cast<unsigned>(length);
-  return (group - 1) * magnitude(row_stride) + (length - 1) * magnitude(stride) <
-         lanes * input.size;
+inline bool is_adjacent_or_splat(const Operand& operand) {
+  return operand.strides[0] == 0 || static_cast<size_t>(operand.strides[0]) == operand.size;
 }
 
-// Whether a variant's short_rows can take the planes, and is the fastest way.
+// Whether a variant's `rows` can take the inputs as they lie.
+inline bool are_rows(const Layout& layout) {
+  bool has_array = false;
+  for (size_t i = 0; i < layout.first_scalar; ++i) {
+    if (!is_adjacent_or_splat(layout.operands[i])) return false;
+    has_array |= layout.operands[i].strides[0] != 0;
+  }
+  return has_array;
+}
+
+// Whether a variant's `short_rows` can take the planes, and is the fastest way.
 inline bool suits_short_rows(const Layout& layout, size_t lanes) {
-  constexpr size_t kSmallPlane = 256, kVectorsWorthABuffer = 256;
+  constexpr size_t kSmallPlane = 256;
   const size_t length = layout.extents[0], plane = length * layout.extents[1];
-  if (length >= lanes || (layout.rank > 2 && plane < kSmallPlane)) return false;
-  if (plane >= kVectorsWorthABuffer * lanes && is_periodic(layout, 1)) return false;
+  if (length >= lanes || (layout.rank > 2 && plane < kSmallPlane) || !are_rows(layout))
+    return false;
+  size_t columns = 0;
   for (size_t i = 0; i < layout.count; ++i) {
     const Operand& operand = layout.operands[i];
-    const bool is_input = i < layout.first_output;
-    if (is_input ? !fits_vector(layout, operand, lanes) : !is_dense(layout, operand, 2))
-      return false;
+    const auto row_stride = static_cast<size_t>(operand.strides[1]);
+    const bool is_column = operand.strides[0] == 0 && row_stride == operand.size;
+    const bool repeats = i < layout.first_output && (row_stride == 0 || is_column);
+    if (!repeats && !is_dense(layout, operand, 2)) return false;
+    columns += is_column;
   }
-  return true;
+  return columns < 2;
 }
 
 inline void choose_short_rows(Tiling& tiling, const Layout& layout, const Variant& variant) {

@@ -24,6 +24,12 @@ struct Zipped {
   }
 };
 
+// Takes the even or the odd parts of 16 bytes, from one register of words and then from another.
+template <size_t kOdd>
+struct AlternateParts {
+  static constexpr int at(size_t i) { return static_cast<int>((i / 4 * 2 + kOdd) * 4 + i % 4); }
+};
+
 // Elements of kSize bytes, in registers of kBytes.
 template <size_t kSize, size_t kBytes>
 struct Transposer {
@@ -52,6 +58,19 @@ struct Transposer {
 #undef POLYISA_INSERT
       return {parts};
     }
+  }
+
+  // The same for parts of 32 bytes.
+  POLYISA_INLINE static Register load_pairs(const char* from, [[maybe_unused]] ptrdiff_t apart) {
+    typename Register::Register pairs;
+    using Pair = const char(*)[32];
+    __asm__("vmovups %1, %t0" : "=" POLYISA_REGISTER(pairs) : "m"(*Pair(from)));
+    if constexpr (kBytes == 64) {
+      __asm__("vinserti32x8 $1, %1, %0, %0"
+              : "+" POLYISA_REGISTER(pairs)
+              : "m"(*Pair(from + apart)));
+    }
+    return {pairs};
   }
 
   template <size_t kHalf>
@@ -89,6 +108,25 @@ struct Transposer {
     zip_lines(lines);
   }
 
+  // Reads twice as many rows, with as many loads.
+  POLYISA_INLINE static void load_rows(Register (&lines)[2 * kSide], const char* source,
+                                       ptrdiff_t stride) {
+    const ptrdiff_t apart = ptrdiff_t{kSide} * stride;
+    Register upper[kSide], lower[kSide];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kSide; ++i, source += stride) {
+      __asm__("" : "+r"(source));
+      const auto left = load_pairs(source, apart).raw;
+      const auto right = load_pairs(source + ptrdiff_t{kBytes / 32} * apart, apart).raw;
+      upper[i] = {simd::detail::shuffle<AlternateParts<0>>(left, right)};
+      lower[i] = {simd::detail::shuffle<AlternateParts<1>>(left, right)};
+    }
+    zip_lines(upper);
+    zip_lines(lower);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kSide; ++i) lines[i] = upper[i], lines[kSide + i] = lower[i];
+  }
+
   // The hardware does not follow a stream on every page. These lines are for a later tile.
   static constexpr ptrdiff_t kFarApart = 2048;
   POLYISA_INLINE static void prefetch_columns(const char* first, ptrdiff_t stride) {
@@ -99,12 +137,21 @@ struct Transposer {
     }
   }
 
+  static void run(char* to, const char* from, Columns columns) {
+    if constexpr (kBytes > 16) {
+      if (columns.length < kColumns) return Transposer<kSize, 16>::run(to, from, columns);
+    }
+    for (; columns.planes > 0; --columns.planes) {
+      run_plane(to, from, columns.stride, columns.rows, columns.length);
+      if (columns.planes > 1) from += columns.step;
+      to += columns.rows * columns.length * kSize;
+    }
+  }
+
   // The last block each way overlaps the one before it. Where rows are shorter than 16 bytes, the
   // next overwrites the excess.
-  static void run(char* to, const char* from, ptrdiff_t stride, size_t rows, size_t length) {
-    if constexpr (kBytes > 16) {
-      if (length < kColumns) return Transposer<kSize, 16>::run(to, from, stride, rows, length);
-    }
+  POLYISA_INLINE static void run_plane(char* to, const char* from, ptrdiff_t stride, size_t rows,
+                                       size_t length) {
     const size_t pitch = length * kSize, last_row = rows - kSide;
     const size_t last_column = length > kColumns ? length - kColumns : 0;
     for (size_t column = 0;; column += kColumns) {
@@ -127,20 +174,19 @@ struct Transposer {
   }
 };
 
-inline void transpose(char* to, const char* from, ptrdiff_t stride, size_t rows, size_t length,
-                      size_t size) {
+inline void transpose(char* to, const char* from, const Columns& columns) {
   constexpr size_t kBytes = simd::kLanes<uint8_t>;
-  switch (size) {
+  switch (columns.size) {
     case 1:
-      return Transposer<1, kBytes>::run(to, from, stride, rows, length);
+      return Transposer<1, kBytes>::run(to, from, columns);
     case 2:
-      return Transposer<2, kBytes>::run(to, from, stride, rows, length);
+      return Transposer<2, kBytes>::run(to, from, columns);
     case 4:
-      return Transposer<4, kBytes>::run(to, from, stride, rows, length);
+      return Transposer<4, kBytes>::run(to, from, columns);
     case 8:
-      return Transposer<8, kBytes>::run(to, from, stride, rows, length);
+      return Transposer<8, kBytes>::run(to, from, columns);
     default:
-      return Transposer<16, kBytes>::run(to, from, stride, rows, length);
+      return Transposer<16, kBytes>::run(to, from, columns);
   }
 }
 

@@ -15,6 +15,14 @@ struct Strip {
   ptrdiff_t row_stride, stride;  // In bytes. With a stride of 0, a row is a splat of one element.
 };
 
+// The index of the transposed one among the strips up to `last`. The others are adjacent or splats.
+__attribute__((always_inline)) inline size_t find_turned(const Strip* strips, size_t last,
+                                                         size_t size) {
+  size_t i = 0;
+  while (i < last && (static_cast<size_t>(strips[i].stride) & ~size) == 0) ++i;
+  return i;
+}
+
 // For any length of adjacent elements.
 using FlatLoop = void(const Strip* strips, size_t length);
 
@@ -42,13 +50,18 @@ struct Shuffle {
 // What is transposed at once: this many bytes of each of some columns.
 constexpr size_t kBlockBytes = 16;
 
+// Planes that lie `step` bytes apart. Each has `length` columns, `stride` bytes apart, of `rows`
+// adjacent elements of `size` bytes. A column has at least kBlockBytes.
+struct Columns {
+  size_t size, rows, length, planes;
+  ptrdiff_t stride, step;
+};
+
 // Loops that only move data, and so serve every kernel. The first two may write up to kSpillBytes
 // past the end of `to`.
 struct Movers {
-  // Makes adjacent rows from columns that lie `stride` bytes apart. A column has at least
-  // kBlockBytes.
-  void (*transpose)(char* to, const char* from, ptrdiff_t stride, size_t rows, size_t length,
-                    size_t size);
+  // Makes adjacent rows.
+  void (*transpose)(char* to, const char* from, const Columns& columns);
   void (*shuffle)(char* to, const char* from, size_t groups, const Shuffle& shuffle);
   // The reverse, for one piece of words. NULL where no store can skip the gaps.
   void (*unshuffle)(char* to, const char* from, size_t groups, const Shuffle& shuffle);
@@ -67,7 +80,7 @@ constexpr size_t kSmallestPage = 4096;
 // One function on one target.
 struct Variant {
   RowLoop* rows;  // Each input is adjacent or a splat, and not all are splats.
-  // These two rearrange their inputs in registers, and so need no buffer. No output may be an
+  // These two rearrange an input in registers, and so need no buffer. No output may be an
   // input. They are NULL unless the operands have one size, and the function and target suit them.
   RowLoop* short_rows;  // See short_rows.h.
   RowLoop* blocks;      // See blocks.h.

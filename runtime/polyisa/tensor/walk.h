@@ -19,7 +19,7 @@ namespace {
 
 struct Loops {
   FlatLoop* flat;
-  Variant variant;
+  const Variant& variant;
 };
 
 // One operand, as one thread walks it.
@@ -86,8 +86,9 @@ class Walk {
       advance(cursors, d, 1);
     }
     for (size_t i = layout_.first_output; i < layout_.count; ++i) {
-      if (tiling_.routes[i].method == Method::kStream) cursors[i].streamer.close(movers_);
+      if (tiling_.routes[i].method == Method::kStream) cursors[i].streamer.close();
     }
+    if (tiling_.streams) movers_.fence();
   }
 
  private:
@@ -136,9 +137,7 @@ class Walk {
         left = ahead;
         continue;
       }
-      for (size_t at = 0; at < elements * input.size; at += kLineBytes) {
-        __builtin_prefetch(reinterpret_cast<const void*>(ahead + at));
-      }
+      prefetch(ahead, elements * input.size);
     }
     return left;
   }
@@ -210,7 +209,7 @@ class Walk {
 
     char* to = cursor.buffer;
     if (route.method == Method::kTranspose) {
-      movers_.transpose(to, from, operand.strides[0], rows, length, operand.size);
+      movers_.transpose(to, from, {operand.size, rows, length, 1, operand.strides[0], 0});
     } else if (tiling_.packed) {
       gather(to, from, rows, route.pattern, movers_);
     } else {

@@ -1,0 +1,125 @@
+// Runs a variant's `blocks` over a plane that the caches cannot hold.
+//
+// The hardware prefetches only a few long streams, and here every column and row is a short one. So
+// the plane is taken in bands of small tiles, which ask for later lines at an even pace: `blocks`
+// for the transposed input's, and the streaming of each row for another input's.
+
+#ifndef POLYISA_TENSOR_BANDS_H_
+#define POLYISA_TENSOR_BANDS_H_
+
+#include <polyisa/tensor/layout.h>
+#include <polyisa/tensor/streamer.h>
+#include <polyisa/tensor/variant.h>
+#include <stddef.h>
+#include <stdint.h>
+
+namespace polyisa::tensor {
+namespace {
+
+template <class A>
+class Bands {
+ public:
+  // The plane has at least kLineBytes each way.
+  __attribute__((noinline)) static void run(const Strip* plane, size_t rows, size_t length,
+                                            const Variant& variant) {
+    Bands bands(plane, variant);
+    const size_t height = bands.height_, second = bands.second_band();
+    for (size_t left = 0, right; left < length; left = right) {
+      right = cut(left, length, kPanel, kPanel / 2);
+      for (size_t top = 0, next = second; top < rows; top = next, next += height) {
+        bands.run_band(smaller(top, rows - height), left, right);
+      }
+    }
+    variant.movers->fence();
+  }
+
+ private:
+  // A band is no longer than this, so that the TLB keeps the pages of all its columns.
+  static constexpr size_t kPanel = 2048;
+  static constexpr size_t kTileBytes = 4 * kLineBytes, kMostRows = kLineBytes / 4;
+  // Of a row's buffer: the widest tile, the streamer's two lines, and one to start as the row does.
+  static constexpr size_t kRowBytes = kTileBytes + 4 * kLineBytes;
+  static constexpr size_t kOutputs = A::kCount - A::kFirstOutput;
+
+  Bands(const Strip* plane, const Variant& variant)
+      : plane_(plane),
+        variant_(variant),
+        size_(static_cast<size_t>(plane[A::kFirstOutput].stride)),
+        height_(kLineBytes / size_) {}
+
+  // Where a piece ends that starts at `begin`. It takes in what would be too short for another.
+  static size_t cut(size_t begin, size_t end, size_t step, size_t shortest) {
+    return end - begin < step + shortest ? end : begin + step;
+  }
+
+  // If all columns start alike, it overlaps the first band so as to start a line of each.
+  size_t second_band() const {
+    const Strip& turned = plane_[find_turned(plane_, A::kFirstScalar - 1, size_)];
+    if (static_cast<size_t>(turned.stride) % kLineBytes != 0) return height_;
+    return height_ - reinterpret_cast<uintptr_t>(turned.data) % kLineBytes / size_;
+  }
+
+  uintptr_t locate(size_t index, size_t row, size_t column) const {
+    const Strip& strip = plane_[index];
+    return reinterpret_cast<uintptr_t>(strip.data) + row * static_cast<size_t>(strip.row_stride) +
+           column * static_cast<size_t>(strip.stride);
+  }
+
+  void run_band(size_t top, size_t left, size_t right) {
+    Strip tile[A::kCount];
+    for (size_t i = 0; i < A::kCount; ++i) tile[i] = plane_[i];
+    for (size_t i = 0; i < kOutputs; ++i) open(i, tile[A::kFirstOutput + i], top, left);
+    const size_t width = kTileBytes / size_;
+    for (size_t column = left, end; column < right; column = end) {
+      end = cut(column, right, width, height_);
+      for (size_t i = 0; i < A::kFirstOutput; ++i) {
+        tile[i].data = reinterpret_cast<char*>(locate(i, top, column));
+      }
+      variant_.blocks(tile, height_, end - column);
+      const size_t later = column + 2 * width;
+      later < right ? send(end - column, top, later)
+                    : send(end - column, top + height_, left + (later - right));
+    }
+    for (auto& streamers : streamers_) {
+      for (size_t row = 0; row < height_; ++row) streamers[row].close();
+    }
+  }
+
+  // Points the strip at a buffer whose rows lie in their cache lines as the output's do.
+  void open(size_t output, Strip& strip, size_t top, size_t left) {
+    const auto skew = [](auto address) { return uintptr_t(address) % kLineBytes; };
+    char* first = reinterpret_cast<char*>(locate(A::kFirstOutput + output, top, left));
+    const ptrdiff_t row_stride = strip.row_stride;
+    strip.data = memory_[output] + skew(-uintptr_t(memory_[output])) + skew(first);
+    strip.row_stride = static_cast<ptrdiff_t>(kRowBytes - kLineBytes + skew(row_stride));
+    for (ptrdiff_t row = 0; row < static_cast<ptrdiff_t>(height_); ++row) {
+      char* buffer = strip.data + row * strip.row_stride;
+      streamers_[output][row].open(buffer - skew(buffer), first + row * row_stride);
+    }
+  }
+
+  // Meanwhile it prefetches the tile at `top` and `column` of the inputs that are whole planes.
+  void send(size_t width, size_t top, size_t column) {
+    for (size_t row = 0; row < height_; ++row) {
+      uintptr_t ahead = 0;
+      for (size_t i = 0; i < A::kFirstScalar; ++i) {
+        if (static_cast<size_t>(plane_[i].stride) != size_ || plane_[i].row_stride == 0) continue;
+        if (ahead != 0) prefetch(ahead, kTileBytes);
+        ahead = locate(i, top + row, column);
+      }
+      for (auto& streamers : streamers_)
+        streamers[row].send(width * size_, ahead, *variant_.movers);
+    }
+  }
+
+  const Strip* plane_;
+  const Variant& variant_;
+  size_t size_, height_;
+  Streamer streamers_[kOutputs][kMostRows];
+  char memory_[kOutputs][kMostRows * kRowBytes + 2 * kLineBytes];
+};
+
+}  // namespace
+}  // namespace polyisa::tensor
+
+#endif  // POLYISA_TENSOR_BANDS_H_
