@@ -49,7 +49,7 @@ bench::Match float_match(const Shape& shape, const Setting& setting) {
     return std::abs(value - sum) <= 16 * std::numeric_limits<T>::epsilon() * magnitude;
   });
   const bool has_limit = match.contestants.back().side == bench::Side::kLimit;
-  if (!has_limit) match.limit_ns = least_time(shape, setting, peak_rate<T>());
+  if (!has_limit) add_peak<T>(shape, setting, match.contestants);
   return match;
 }
 

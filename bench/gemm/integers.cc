@@ -48,18 +48,32 @@ void enter(const Integers<uint8_t>& o, std::minstd_rand& random, bench::Match& m
   });
 }
 
-}  // namespace
-
 template <class C>
-bench::Match integer_match(const Shape& shape, const Setting& setting) {
+bench::Match match_with_bits(const Shape& shape, const Setting& setting, int bits_of_b) {
   const auto o = std::make_shared<Operands<uint8_t, int8_t, C>>(shape, setting);
   std::minstd_rand random(bench::seed());
+  const int values = 1 << bits_of_b;
   std::generate(o->a.begin(), o->a.end(), [&] { return static_cast<uint8_t>(random()); });
-  // Seven bits, because oneDNN's sums saturate with more where there is no VNNI.
-  std::generate(o->b.begin(), o->b.end(), [&] { return static_cast<int8_t>(random() % 128 - 64); });
+  std::generate(o->b.begin(), o->b.end(),
+                [&] { return static_cast<int8_t>(random() % values - values / 2); });
   bench::Match match;
   enter(o, random, match);
-  match.limit_ns = least_time(shape, setting, peak_rate<int8_t>());
+  add_peak<int8_t>(shape, setting, match.contestants);
+  return match;
+}
+
+}  // namespace
+
+// oneDNN always gets seven bits, because its sums saturate with more where there is no VNNI.
+template <class C>
+bench::Match integer_match(const Shape& shape, const Setting& setting) {
+  bench::Match match = match_with_bits<C>(shape, setting, 7);
+  if (!setting.eight_bit_b) return match;
+  const bench::Match ours = match_with_bits<C>(shape, setting, 8);
+  match.contestants.front() = ours.contestants.front();
+  match.agrees = [of_ours = ours.agrees, of_peer = match.agrees](const bench::Contestant& one) {
+    return one.side == bench::Side::kOurs ? of_ours(one) : of_peer(one);
+  };
   return match;
 }
 

@@ -93,6 +93,8 @@ void add_cases() {
   add("GEMM int8, sides up to 64", "to u8 ", u8, small, cached);
   add("GEMM int8, large and layers", "to i32 ", i32, cubes({256, 1024}) + layers, cached);
   add("GEMM int8, large and layers", "to u8 ", u8, cubes({1024}) + mobilenet + bert, cached);
+  add("GEMM int8, large and layers, 8-bit weights against 7", "to i32 ", i32,
+      cubes({256, 1024}) + layers, {1, true, true});
   add("GEMM, all threads", "f32 ", f32, cubes({128, 256, 1024}) + bert + decoding, threaded);
   add("GEMM, all threads", "f64 ", f64, cubes({512}), threaded);
   add("GEMM, all threads", "int8 ", i32, cubes({1024}) + bert, {threaded.threads, true});

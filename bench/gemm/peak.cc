@@ -1,7 +1,6 @@
-// The hardware's limit: multiply-adds on registers alone.
+// The hardware's limit: multiply-adds on registers alone. It runs as long as the product does,
+// because the clock's speed and the interruptions depend on that.
 
-#include <algorithm>
-#include <chrono>
 #include <type_traits>
 
 #include "suite.h"
@@ -18,10 +17,22 @@ constexpr int kBytes = 16;
 #endif
 using Register = float __attribute__((vector_size(kBytes)));
 
-// Each gives the multiply-adds that it did.
 template <class T>
-[[gnu::always_inline]] inline int step([[maybe_unused]] Register& sum,
-                                       [[maybe_unused]] Register x) {
+constexpr bool kIsKnown =
+#if defined(__FMA__)
+    true;
+#elif defined(__aarch64__)
+    std::is_floating_point_v<T>;
+#else
+    false;
+#endif
+
+// Stands for bytes whose products may saturate 16 bits.
+struct EightBits {};
+
+template <class T>
+[[gnu::always_inline]] inline void step([[maybe_unused]] Register& sum,
+                                        [[maybe_unused]] Register x) {
 #if defined(__FMA__)
   if constexpr (std::is_same_v<T, float>) {
     asm volatile("vfmadd231ps %1, %1, %0" : "+v"(sum) : "v"(x));
@@ -34,8 +45,15 @@ template <class T>
     asm volatile("%{vex%} vpdpbusd %1, %1, %0" : "+x"(sum) : "x"(x));
 #else
     Register pairs;
-    asm volatile("vpmaddwd %2, %2, %1; vpaddd %1, %0, %0" : "+v"(sum), "=&v"(pairs) : "v"(x));
-    return kBytes / 2;
+    if constexpr (std::is_same_v<T, EightBits>) {
+      asm volatile(".rept 2; vpmaddwd %2, %2, %1; vpaddd %1, %0, %0; .endr"
+                   : "+v"(sum), "=&v"(pairs)
+                   : "v"(x));
+    } else {
+      asm volatile("vpmaddubsw %2, %2, %1; vpmaddwd %2, %1, %1; vpaddd %1, %0, %0"
+                   : "+v"(sum), "=&v"(pairs)
+                   : "v"(x));
+    }
 #endif
   }
 #elif defined(__aarch64__)
@@ -43,42 +61,41 @@ template <class T>
     asm volatile("fmla %0.4s, %1.4s, %1.4s" : "+w"(sum) : "w"(x));
   } else if constexpr (std::is_same_v<T, double>) {
     asm volatile("fmla %0.2d, %1.2d, %1.2d" : "+w"(sum) : "w"(x));
-  } else {
-    return 0;
   }
-#else
-  return 0;
 #endif
-  return kBytes / sizeof(T);
 }
 
 // One chain for each of the sums, which as parameters stay in registers.
 template <class T, class... Sums>
-int run_chains(Sums... sums) {
-  constexpr int kRounds = 4096;
-  int done = 0;
-  for (int round = 0; round < kRounds; ++round) ((done += step<T>(sums, Register{})), ...);
-  return done;
+void run_chains(double multiply_adds, Sums... sums) {
+  constexpr int kPerRound = kBytes / sizeof(T) * sizeof...(sums);
+  for (auto rounds = static_cast<int64_t>(multiply_adds / kPerRound); rounds > 0; --rounds) {
+    (step<T>(sums, Register{}), ...);
+  }
+}
+
+template <class T>
+bench::Contestant peak(double multiply_adds) {
+  bench::Contestant contestant = bench::limit("peak", [] {});
+  // One loop for the whole batch, since the least products are less than a round.
+  contestant.repeat = [multiply_adds](size_t count) {
+    constexpr Register z{};
+    run_chains<T>(multiply_adds * static_cast<double>(count), z, z, z, z, z, z, z, z, z, z, z, z);
+  };
+  return contestant;
 }
 
 }  // namespace
 
 template <class T>
-double peak_rate() {
-  constexpr int kTrials = 100;
-  constexpr Register z{};
-  double best = 0;
-  for (int trial = 0; trial < kTrials; ++trial) {
-    const auto start = std::chrono::steady_clock::now();
-    const int done = run_chains<T>(z, z, z, z, z, z, z, z, z, z, z, z);
-    const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
-    best = std::max(best, done / time.count());
-  }
-  return best;
+void add_peak(const Shape& shape, const Setting& setting, Contestants& contestants) {
+  if (!kIsKnown<T>) return;
+  const double share = shape.multiply_adds() / setting.threads;
+  contestants.push_back(setting.eight_bit_b ? peak<EightBits>(share) : peak<T>(share));
 }
 
-template double peak_rate<float>();
-template double peak_rate<double>();
-template double peak_rate<int8_t>();
+template void add_peak<float>(const Shape&, const Setting&, Contestants&);
+template void add_peak<double>(const Shape&, const Setting&, Contestants&);
+template void add_peak<int8_t>(const Shape&, const Setting&, Contestants&);
 
 }  // namespace gemm_bench

@@ -27,7 +27,8 @@ struct Shape {
 
 struct Setting {
   int threads = 1;
-  bool constant_b = false;  // Whoever can may pack b beforehand.
+  bool constant_b = false;   // Whoever can may pack b beforehand.
+  bool eight_bit_b = false;  // Our integer b fills its type. Otherwise it has seven bits.
 };
 
 // Dense row-major operands, aligned as malloc aligns them.
@@ -79,13 +80,9 @@ void add_onednn(const Integers<int32_t>& operands, Contestants& contestants);
 void add_onednn(const Integers<uint8_t>& operands, const Requantisation& requantisation,
                 Contestants& contestants);
 
-// The most multiply-adds that one core does in a nanosecond, measured now; 0 if unknown.
+// Adds the limit, where it is known: one thread's share of the multiply-adds, on registers alone.
 template <class T>
-double peak_rate();
-
-inline double least_time(const Shape& shape, const Setting& setting, double rate) {
-  return rate > 0 ? shape.multiply_adds() / (rate * setting.threads) : 0;
-}
+void add_peak(const Shape& shape, const Setting& setting, Contestants& contestants);
 
 template <class T>
 bench::Match float_match(const Shape& shape, const Setting& setting);
