@@ -43,13 +43,9 @@ struct Entry {
   uint64_t hash;
   size_t key_bytes;
   size_t bytes;
+  CachedWeights weights;
 
   char* key() { return reinterpret_cast<char*>(this + 1); }
-
-  char* data() {
-    char* end = key() + key_bytes;
-    return end + (0 - reinterpret_cast<uintptr_t>(end)) % kAlignment;
-  }
 };
 
 // A hash table whose entries also form a list by their last use. All zero is an empty one.
@@ -125,7 +121,9 @@ struct Cache {
     if (count == bucket_count && !grow_buckets()) return nullptr;
     auto* entry = static_cast<Entry*>(std::malloc(total));
     if (!entry) return nullptr;
-    *entry = {nullptr, nullptr, nullptr, hash, key.bytes(), total};
+    *entry = {nullptr, nullptr, nullptr, hash, key.bytes(), total, {}};
+    char* const end = entry->key() + key.bytes();
+    entry->weights.data = end + (0 - reinterpret_cast<uintptr_t>(end)) % kAlignment;
     std::memcpy(entry->key(), key.words, key.bytes());
     add_to_bucket(entry);
     append(entry);
@@ -158,13 +156,13 @@ int ensure_cache(const char* function, polyops_context* context) {
 
 }  // namespace
 
-CachedWeights cached_weights(const Product& product, size_t bytes) {
+CachedWeights* cached_weights(const Product& product, size_t bytes) {
   Cache& cache = *cache_of(product.context);
   const Key key(product);
   const uint64_t hash = key.hash();
-  if (Entry* entry = cache.use(key, hash)) return {entry->data(), false};
-  Entry* entry = cache.insert(key, hash, bytes);
-  return {entry ? entry->data() : nullptr, true};
+  Entry* entry = cache.use(key, hash);
+  if (!entry) entry = cache.insert(key, hash, bytes);
+  return entry ? &entry->weights : nullptr;
 }
 
 }  // namespace polyops::gemm

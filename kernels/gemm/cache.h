@@ -7,13 +7,16 @@
 
 namespace polyops::gemm {
 
+// A new one has only its `data`. The kernel fills it, and sets the rest.
 struct CachedWeights {
-  char* data;   // Aligned to 64. Null if the budget or the memory does not allow it.
-  bool is_new;  // The caller must fill it.
+  char* data;  // Aligned to 64.
+  bool is_filled;
+  bool fit_seven_bits;
 };
 
-// The place of the product's `keyed_b`, found by its key, type, shape and strides.
-CachedWeights cached_weights(const Product& product, size_t bytes);
+// The place of the product's `keyed_b`, found by its key, type, shape and strides. Null if the
+// budget or the memory does not allow it.
+CachedWeights* cached_weights(const Product& product, size_t bytes);
 
 }  // namespace polyops::gemm
 

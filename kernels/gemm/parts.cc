@@ -7,16 +7,20 @@ namespace {
 constexpr double kLeastStepsPerPart = 16384;
 // More parts than threads, so that a slow core takes fewer.
 constexpr Index kPartsPerThread = 4;
-// A part reads a strip of a and a strip of b, so beyond one for each thread they are kept large.
-constexpr Index kLeastSpareSide = 256;
 
 // A length in nearly equal pieces.
 struct Cut {
-  Index length, unit;
+  Index length, unit, least_spare;
   Index count = 1;
 
   Index units() const { return divide_up(length, unit); }
-  Index side() const { return count < units() ? length / (count + 1) : 0; }
+
+  // How long the pieces would be after one more cut, beside the least that a spare part should be.
+  double room() const {
+    return count < units()
+               ? static_cast<double>(length) / static_cast<double>((count + 1) * least_spare)
+               : 0;
+  }
 
   Span piece(Index index) const {
     const Index each = units() / count, longer = units() % count;
@@ -25,14 +29,14 @@ struct Cut {
   }
 };
 
-// Cuts the longer side until the parts are a multiple of the threads, or all they are worth.
+// Cuts the roomier side until the parts are a multiple of the threads, or all they are worth.
 void cut_matrix(Cut& rows, Cut& columns, Index items, Index threads, Index most) {
   for (;;) {
-    Cut& cut = rows.side() > columns.side() ? rows : columns;
+    Cut& cut = rows.room() > columns.room() ? rows : columns;
     const Index parts = items * rows.count * columns.count;
     const Index more = parts / cut.count * (cut.count + 1);
-    if (cut.side() == 0 || (parts >= threads && more > most)) return;
-    if (parts % threads == 0 && cut.side() < kLeastSpareSide) return;
+    if (cut.room() == 0 || (parts >= threads && more > most)) return;
+    if (parts % threads == 0 && cut.room() < 1) return;
     ++cut.count;
   }
 }
@@ -51,8 +55,9 @@ bool take_scratch(const Product& product, Index bytes_each, Index threads, char*
   char* scratch;
   if (!take_scratch(product, work.scratch_bytes, threads, scratch)) return false;
   const Index items = count_of(product);
-  Cut batch{items, 1, smaller(items, most)};
-  Cut rows{work.rows, work.row_unit}, columns{work.columns, work.column_unit};
+  Cut batch{items, 1, 1, smaller(items, most)};
+  Cut rows{work.rows, work.row_unit, work.least_spare_rows};
+  Cut columns{work.columns, work.column_unit, work.least_spare_columns};
   cut_matrix(rows, columns, batch.count, threads, most);
   const auto run = [&](size_t task, int thread) {
     const auto index = static_cast<Index>(task);

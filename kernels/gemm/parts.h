@@ -9,6 +9,8 @@ namespace polyops::gemm {
 
 struct Span {
   Index begin, end;
+
+  [[gnu::always_inline]] Index length() const { return end - begin; }
 };
 
 struct Part {
@@ -16,6 +18,9 @@ struct Part {
   Span rows, columns;
   char* scratch;
 };
+
+// A part reads a strip of a and a strip of b, so beyond one for each thread they are kept large.
+constexpr Index kLeastSpareSide = 256;
 
 // What there is to do for each product of a batch. No element may depend on where the cuts fall.
 struct Work {
@@ -25,6 +30,7 @@ struct Work {
   Index scratch_bytes;          // For each thread; a multiple of 64.
   void (*run)(const void* plan, const Part& part);
   const void* plan;
+  Index least_spare_rows = kLeastSpareSide, least_spare_columns = kLeastSpareSide;
 };
 
 // False, with nothing run, if there is no scratch memory.

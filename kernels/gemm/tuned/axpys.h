@@ -13,6 +13,7 @@ namespace polyops::gemm {
 namespace {
 
 constexpr int kMostAxpyRows = 4;
+constexpr Index kAxpyBytes = 16384;  // Of the sums.
 
 // Tiles are as good for several rows while b is in the second cache.
 template <class Step>
@@ -77,7 +78,7 @@ struct Axpy {
 template <class Step>
 void run_axpys_part(const void* product, const Part& part) {
   using Sum = typename Step::Sum;
-  constexpr Index kSize = sizeof(Sum), kSums = 16384 / kSize, kLanes = Step::kColumns;
+  constexpr Index kSize = sizeof(Sum), kSums = kAxpyBytes / kSize, kLanes = Step::kColumns;
   constexpr int kTerms = 4;
   const Product& p = *static_cast<const Product*>(product);
   const Index held = p.m <= 2 ? p.m : kMostAxpyRows, chunk = kSums / held;
@@ -126,7 +127,10 @@ void run_axpys_part(const void* product, const Part& part) {
 template <class Step>
 POLYISA_INLINE bool run_axpys(const Product& p) {
   const auto steps = static_cast<double>((p.m + 4) * divide_up(p.n, Step::kColumns) * p.k);
-  return run_in_parts(p, {1, p.n, 1, 4 * Step::kColumns, steps, 0, run_axpys_part<Step>, &p});
+  Work work{1, p.n, 1, 4 * Step::kColumns, steps, 0, run_axpys_part<Step>, &p};
+  // The prefetcher starts afresh on each row of a part.
+  work.least_spare_columns = kAxpyBytes / Index{sizeof(typename Step::Sum)};
+  return run_in_parts(p, work);
 }
 
 }  // namespace

@@ -20,6 +20,12 @@ constexpr Index kDeepestBytes = 3072;
 // Each row of b in memory is a page to translate and a stream to prefetch.
 constexpr Index kMostFarRows = 192;
 
+// Up to here the time goes to writing c, which is quickest along a few rows at a time.
+constexpr Index kFewTerms = 24;
+
+// Up to here, a copy of b costs more than it saves.
+constexpr Index kFewRows = 32;
+
 enum class SourceOfB { kInPlace, kPacked, kCached };
 
 // A block of b, `depth` by `width`, stays in the second cache while every row of a passes over it.
@@ -31,8 +37,10 @@ struct Blocking {
   Index height;  // How many rows of a are held packed.
   SourceOfB b;
   bool packs_a;
-  bool b_is_beyond_l2, b_is_in_memory;
-  bool c_is_far;
+  bool is_one_block_wide;
+  bool a_is_far, c_is_far;  // Beyond the second cache, and the hardware would not prefetch them.
+  bool prefetches_b;        // Tiles fetch the columns that will be read for the first time next.
+  bool b_is_in_memory;
   bool walks_rows;  // Once b is packed, tiles go along the rows of c, not down a strip.
 };
 
@@ -52,11 +60,11 @@ POLYISA_INLINE Index widest_tile(Index m, Index n) {
   const Index vectors = divide_up(n, Step::kColumns);
   if (m <= rows_that_fit<Step>(kMostVectors) && vectors >= kMostVectors) return kMostVectors;
   if (m <= rows_that_fit<Step>(4)) return smaller(vectors, 4);
-  const bool fits_three = m <= rows_that_fit<Step>(3);
-  // Where the usual tile would make two passes, each half empty.
-  const bool fills_two =
-      m > rows_that_fit<Step>(kUsual) && m <= smaller(2 * rows_that_fit<Step>(3), kMostRows);
-  return smaller(vectors, fits_three || fills_two ? 3 : kUsual);
+  if (m > kFewRows) return smaller(vectors, kUsual);
+  // Whichever width covers the rows with the fewer tiles. Of two equals, the higher is the better.
+  const Index by_three = divide_up(m, rows_that_fit<Step>(3)) * kUsual;
+  const Index by_usual = divide_up(m, rows_that_fit<Step>(kUsual)) * 3;
+  return smaller(vectors, by_three < by_usual + (kUsual > 3) ? 3 : kUsual);
 }
 
 // The width of the next tile, which avoids leaving a lone vector for the last.
@@ -70,62 +78,74 @@ constexpr Index next_width(Index vectors_left, Index widest) {
 
 // Integers are summed in one go, since c may be too narrow for a partial sum.
 template <class Step>
+POLYISA_INLINE void choose_for_integers(const Product& p, Blocking& blocking) {
+  blocking.depth = p.k;
+  blocking.packs_a = p.a.column != 1 || p.k % Step::kDepth != 0 ||
+                     kStepBytesOfA<Step> != Step::kDepth ||
+                     recoding<typename Step::A>(p.a_type, 0).flip != 0;
+}
+
+template <class Step>
+POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Blocking& blocking) {
+  constexpr Index kSize = sizeof(typename Step::B);
+  const Index tile_width = blocking.vectors * Step::kColumns;
+  const bool cached = blocking.b == SourceOfB::kCached;
+  const bool one_pass = p.m <= TileKernels<Step>::height_of(blocking.vectors);
+  const bool in_place =
+      !cached && p.b.column == kSize && (one_pass || (p.m <= kFewRows && !crowds_sets(p.b.row)));
+  if (in_place) blocking.b = SourceOfB::kInPlace;
+
+  Index deepest = smaller(kDeepestBytes, larger(l2 / 256, 256)) / kSize;
+  if (cached && one_pass) deepest = p.k;
+  if (in_place && n > tile_width && blocking.b_is_in_memory) {
+    deepest = smaller(deepest, kMostFarRows);
+  }
+  blocking.depth = even_piece(p.k, deepest, 16);
+
+  // The second cache serves a strided a well, unless its stride crowds it into a few sets.
+  const bool a_is_near =
+      p.k * larger(p.a.column, -p.a.column) <= l2 / 2 && !crowds_sets(p.a.column);
+  blocking.packs_a = p.a.column != kSize && !in_place && !(p.a.row == kSize && a_is_near);
+
+  // Where the terms are few, the hardware's own prefetcher follows a and c.
+  const bool is_deep = p.k >= 96;
+  blocking.a_is_far = is_deep && p.a.column == kSize && p.m > kStrip && p.m * p.k * kSize > l2 / 2;
+  blocking.c_is_far = is_deep && p.m * n * kSize > l2;
+  // Tiles one line wide gain from it for longer.
+  const Index most_terms = tile_width * kSize <= kLine ? 2 * kFewTerms : kFewTerms;
+  blocking.walks_rows = p.k <= most_terms && n > 2 * tile_width && !in_place && p.c.column == kSize;
+}
+
+template <class Step>
 POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) {
   constexpr Index kSize = sizeof(typename Step::B);
   const polyisa::cpu::Hardware& hardware = *polyops_hardware();
   const auto l2 = static_cast<Index>(hardware.l2_bytes);
+  const Index b_bytes = p.k * n * kSize;
   Blocking blocking;
   blocking.vectors = widest_tile<Step>(p.m, n);
-  const Index tile_width = blocking.vectors * Step::kColumns;
-  const Index b_bytes = p.k * n * kSize;
-  [[maybe_unused]] const bool one_pass = p.m <= TileKernels<Step>::height_of(blocking.vectors);
-
   blocking.b = cached ? SourceOfB::kCached : SourceOfB::kPacked;
-  blocking.depth = p.k;
-  blocking.b_is_beyond_l2 = b_bytes > l2 / 2;
   blocking.b_is_in_memory = b_bytes > static_cast<Index>(hardware.l3_bytes) / 2;
-
-  // Where the terms are few, the hardware's own prefetcher follows c.
-  blocking.c_is_far = p.m * n * kSize > l2 && p.k >= 256;
-
+  blocking.a_is_far = blocking.c_is_far = blocking.walks_rows = false;
   if constexpr (kIsFloat<Step>) {
-    // A second or third tile finds its columns of b in the first cache, so they need no copy.
-    const bool few_passes = !one_pass && p.m <= 2 * Index{kMostRows} && !crowds_sets(p.b.row);
-    const bool in_place = !cached && p.b.column == kSize && (one_pass || few_passes);
-    if (in_place) blocking.b = SourceOfB::kInPlace;
-    Index deepest = smaller(kDeepestBytes, larger(l2 / 256, 256)) / kSize;
-    if (cached && one_pass) deepest = p.k;
-    if (in_place && few_passes) {
-      const auto l1 = static_cast<Index>(hardware.l1_bytes);
-      deepest = smaller(deepest, larger(l1 / 2 / (tile_width * kSize + kLine), 16));
-    }
-    if (in_place && n > tile_width && blocking.b_is_in_memory)
-      deepest = smaller(deepest, kMostFarRows);
-    blocking.depth = even_piece(p.k, deepest, 16);
-    // The second cache serves a strided a well, unless its stride crowds it into a few sets.
-    const bool a_is_near =
-        p.k * larger(p.a.column, -p.a.column) <= l2 / 2 && !crowds_sets(p.a.column);
-    blocking.packs_a = p.a.column != kSize && !in_place && !(p.a.row == kSize && a_is_near);
+    choose_for_floats<Step>(p, n, l2, blocking);
   } else {
-    blocking.packs_a = p.a.column != 1 || p.k % Step::kDepth != 0 ||
-                       kStepBytesOfA<Step> != Step::kDepth ||
-                       recoding<typename Step::A>(p.a_type, 0).flip != 0;
+    choose_for_integers<Step>(p, blocking);
   }
-  const Index block_bytes = l2 / 2;
+  // The hardware follows a b that is read in place, and prefetches only get in its way.
+  blocking.prefetches_b = b_bytes > l2 / 2 && blocking.b != SourceOfB::kInPlace;
+
+  const Index tile_width = blocking.vectors * Step::kColumns, block_bytes = l2 / 2;
   blocking.width =
       blocking.depth * n * kSize <= block_bytes
           ? n
           : smaller(even_piece(n, block_bytes / (blocking.depth * kSize), tile_width), n);
-
-  // With few terms the time goes to writing c, which is quickest along a few rows at a time.
-  const bool is_shallow = p.k <= 24 && n > 4 * tile_width;
-  blocking.strip = is_shallow ? kStrip / 4 : kStrip;
-  blocking.walks_rows =
-      kIsFloat<Step> && is_shallow && blocking.b != SourceOfB::kInPlace && p.c.column == kSize;
+  blocking.is_one_block_wide = blocking.width == n;
+  blocking.strip = p.k <= kFewTerms && n > 4 * tile_width ? kStrip / 4 : kStrip;
 
   // With one block of columns, each strip of a is used once and the next takes its place.
   blocking.height = smaller(p.m, kStrip);
-  if (blocking.width < n) {
+  if (!blocking.is_one_block_wide) {
     const Index row_bytes = blocking.depth * Index{sizeof(typename Step::A)};
     blocking.height = blocking.packs_a ? even_piece(p.m, 4 * l2 / row_bytes, kStrip) : p.m;
   }

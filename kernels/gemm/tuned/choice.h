@@ -62,14 +62,14 @@ template <class Step>
     if (suits_axpys<Step>(p)) return run_axpys<Step>(p);
   }
   const bool needs_no_packing = spare == p.n || (kIsFloat<Step> && transposed && p.m == 1);
-  const char* weights = needs_no_packing ? nullptr : packed_weights<Step>(p);
-  if (!weights && (transposed || spare == p.n)) return DotProducts(p, transposed, 0).run();
+  const Weights weights = needs_no_packing ? Weights{} : packed_weights<Step>(p);
+  if (!weights.data && (transposed || spare == p.n)) return DotProducts(p, transposed, 0).run();
 
-  const Index tiled = weights ? p.n : p.n - spare;
-  if (tiled == p.n) return Blocked<Step>(p, tiled, weights).run();
+  const Index tiled = weights.data ? p.n : p.n - spare;
+  if (tiled == p.n) return run_blocked<Step>(p, tiled, weights);
   // The second half must not fail once the first has written to c.
   const DotProducts rest(p, false, tiled);
-  return reserve_scratch(p, rest.scratch_bytes()) && Blocked<Step>(p, tiled, nullptr).run() &&
+  return reserve_scratch(p, rest.scratch_bytes()) && run_blocked<Step>(p, tiled, weights) &&
          rest.run();
 }
 

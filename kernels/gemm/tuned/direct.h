@@ -27,11 +27,10 @@ POLYISA_INLINE void run_direct_item(const Product& p, const Item& item) {
   tile.a_row = item.a.row;
   tile.a_step = item.a.column;
   tile.b_step = item.b.row;
-  tile.in_place = true;
-  tile.is_far = tile.c_is_far = false;
+  tile.b_is_plain = tile.b_is_in_memory = false;
   tile.b_copy = nullptr;
-  tile.b_vector = tile.ahead_vector = 0;
-  tile.ahead = item.a.data;
+  tile.b_vector = tile.ahead.b_vector = 0;
+  tile.ahead.b = item.a.data;
   const Index m = p.m, n = p.n, widest = widest_tile<Step>(m, n);
   for (Index column = 0, columns; column < n; column += columns) {
     const Index vectors = next_width<Step>(divide_up(n - column, Step::kColumns), widest);

@@ -96,7 +96,8 @@ POLYISA_INLINE void requantise_columns(const Product& p, const RawSums& raw, Ind
 }
 
 // c may be the sums themselves.
-POLYISA_INLINE void finish(const Product& p, const RawSums& raw, char* c, Index c_row) {
+[[gnu::noinline, maybe_unused]] void finish(const Product& p, const RawSums& raw, char* c,
+                                            Index c_row) {
   constexpr Index kLanes = simd::kLanes<int32_t>;
   // Narrowing several vectors at once fills the lanes of the later steps.
   constexpr Index kWide = kLanes * (kRegisters == 32 ? 4 : 2);

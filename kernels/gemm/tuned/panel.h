@@ -43,9 +43,8 @@ POLYISA_INLINE void cover_panel(Tile<typename Step::Sum>& tile, Index rows, Inde
     const Index first = rows <= height ? rows : smaller(height, divide_up(rows, 2));
     Kernels::of(first, vectors)(tile, 1);
     rows -= first;
-    tile.ahead -= tile.ahead_vector;
-    tile.b = tile.b_copy;
-    tile.in_place = false;
+    tile.ahead.b -= tile.ahead.b_vector;
+    read_packed<Step>(tile, tile.b_copy, tile.b_vector);
   }
   Kernels::cover(tile, rows, vectors);
 }
@@ -64,9 +63,6 @@ template <class Step>
   const char *const a = tile.a, *const b = tile.b;
   const auto* const start = tile.start;
   tile.walks_rows = true;
-  tile.in_place = false;
-  tile.ahead = a;
-  tile.ahead_step = 0;
   tile.c_row = c.row;
   tile.last_columns = Step::kColumns;
   for (Index row = 0, height; row < rows; row += height) {

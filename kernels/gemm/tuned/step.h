@@ -82,27 +82,14 @@ struct FloatStep {
 };
 
 // For 8-bit integers. b is always packed as i8, and a as whatever the instruction multiplies by it.
-struct ByteStep {
-#if POLYISA_HAS_AVX512VNNI || (POLYISA_HAS_AVXVNNI && !POLYISA_HAS_AVX512F)
-  using A = uint8_t;
-  static constexpr Index kDepth = 4;
-#elif POLYISA_HAS_DOTPROD
-  using A = int8_t;
-  static constexpr Index kDepth = 4;
-#elif defined(__aarch64__)
-  using A = int8_t;
-  static constexpr Index kDepth = 2;
-#else
-  using A = int16_t;  // x86's byte instruction, pmaddubsw, saturates.
-  static constexpr Index kDepth = 2;
-#endif
+template <class TypeOfA, Index kTerms>
+struct ByteOperands {
+  using A = TypeOfA;
   using B = int8_t;
   using Sum = int32_t;
   using Sums = Vec<int32_t>;
-  using Dot = ByteStep;
-  static constexpr Index kColumns = Sums::kSize, kHeight = 1;
+  static constexpr Index kColumns = Sums::kSize, kDepth = kTerms, kHeight = 1;
   static constexpr int kRegistersOfB = 1;
-  static constexpr bool kIsFused = kDepth == 4;
   using OfA = Vec<A, kColumns * kDepth>;
   using OfB = Vec<std::make_signed_t<A>, kColumns * kDepth>;
 
@@ -111,10 +98,25 @@ struct ByteStep {
     return simd::reinterpret<A>(simd::broadcast<kColumns>(read<Terms>(a)));
   }
   POLYISA_INLINE static OfB load_b(const char* b) {
-    return simd::convert<OfB::Element>(simd::load<OfB::kSize>(as_pointer<B>(b)));
+    return simd::convert<typename OfB::Element>(simd::load<OfB::kSize>(as_pointer<B>(b)));
   }
   POLYISA_INLINE static Sums start(Sums row) { return row; }
   POLYISA_INLINE static Sums row(Sums sums, int /*index*/) { return sums; }
+};
+
+#if POLYISA_HAS_AVX512VNNI || (POLYISA_HAS_AVXVNNI && !POLYISA_HAS_AVX512F)
+using ExactOperands = ByteOperands<uint8_t, 4>;
+#elif POLYISA_HAS_DOTPROD
+using ExactOperands = ByteOperands<int8_t, 4>;
+#elif defined(__aarch64__)
+using ExactOperands = ByteOperands<int8_t, 2>;
+#else
+using ExactOperands = ByteOperands<int16_t, 2>;  // x86's byte instruction, pmaddubsw, saturates.
+#endif
+
+struct ByteStep : ExactOperands {
+  using Dot = ByteStep;
+  static constexpr bool kIsFused = kDepth == 4;
 
   POLYISA_INLINE static Sums multiply_add(Sums sums, OfA a, OfB b) {
 #if defined(__aarch64__) && !POLYISA_HAS_DOTPROD
@@ -136,6 +138,32 @@ struct ByteStep {
 #endif
   }
 };
+
+// Where b is from -64 to 64, as many quantisers leave it, vpmaddubsw cannot saturate. The few CPUs
+// that have AVX-512 and no VNNI are not worth a second set of tiles.
+struct SevenBitStep;
+template <class Step>
+constexpr bool kHasSevenBitStep = POLYISA_HAS_AVX2 && !POLYISA_HAS_AVX512F &&
+                                  std::is_same_v<Step, ByteStep> && !ByteStep::kIsFused;
+template <class Step>
+using SevenBitsOr = std::conditional_t<kHasSevenBitStep<Step>, SevenBitStep, Step>;
+
+#if POLYISA_HAS_AVX2
+struct SevenBitStep : ByteOperands<uint8_t, 4> {
+  using Dot = ByteStep;
+  static constexpr bool kIsFused = false;
+
+  POLYISA_INLINE static Sums multiply_add(Sums sums, OfA a, OfB b) {
+    // From memory, since the tile needs every register.
+    static constexpr auto kOnes = Sums::Register{} + 0x10001;
+    Sums::Register total = sums.raw, products;
+    __asm__("vpmaddubsw %3, %2, %1\n\tvpmaddwd %4, %1, %1\n\tvpaddd %1, %0, %0"
+            : "+v"(total), "=&v"(products)
+            : "v"(a.raw), "v"(b.raw), "m"(kOnes));
+    return {total};
+  }
+};
+#endif
 
 #if POLYISA_HAS_I8MM
 // smmla multiplies two rows by two columns, eight terms deep.

@@ -3,7 +3,7 @@
 #ifndef POLYOPS_GEMM_TUNED_TILE_H_
 #define POLYOPS_GEMM_TUNED_TILE_H_
 
-#include "step.h"
+#include "tile_work.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -20,27 +20,27 @@ constexpr Index rows_that_fit(Index vectors) {
   return larger(smaller(rows, kMostRows) / Step::kHeight, 1) * Step::kHeight;
 }
 
-// A column or a row of equal tiles. Strides are in bytes. Running it moves the pointers past it.
-template <class Sum>
-struct Tile {
-  Index steps;
-  const char* a;
-  Index a_row, a_step;
-  const char* b;
-  Index b_vector, b_step;
-  bool in_place;      // The strides are the caller's, and b ends with the last column.
-  bool is_far;        // b comes from afar, so each step prefetches two tiles to its right.
-  char* b_copy;       // If set, such a tile also packs b there as it reads it.
-  const char* ahead;  // Otherwise, each tile prefetches one vector of columns from here.
-  Index ahead_step, ahead_vector;
-  const Sum* start;  // The first value of each column's sums, or null for zero.
-  char* c;
-  Index c_row;
-  bool c_is_far;       // Each tile prefetches its part of c before it sums.
-  bool walks_rows;     // The next tile is to the right, not below. b is packed.
-  Index last_columns;  // How much of the last vector is there.
-  Sum alpha, beta, low, high;
-  bool clamp;
+POLYISA_INLINE void prefetch(const char* line) { __builtin_prefetch(line, 0, 2); }
+
+POLYISA_INLINE void prefetch(const char* line, Index count) {
+#pragma GCC unroll 1
+  for (; count != 0; --count, advance(line, kLine)) prefetch(line);
+}
+
+// Multiples of a stride. The compiler would work them out at each step, which the small tiles of
+// 16 registers cannot hide. It doubles an index for free.
+template <int kCount>
+struct Offsets {
+  POLYISA_INLINE explicit Offsets(Index stride) {
+#pragma GCC unroll 8
+    for (int i = 0; i < kCount; ++i) {
+      Index offset = i * stride;
+      if (kRegisters == 16 && i > 2) __asm__("" : "+r"(offset));
+      of[i] = offset;
+    }
+  }
+
+  Index of[kCount];
 };
 
 template <class Step, int kGroups, int kVectors>
@@ -66,50 +66,51 @@ struct Accumulators {
     }
   }
 
-  POLYISA_INLINE void step(const char* a, Index a_row, const OfB (&b)[kVectors]) {
+  POLYISA_INLINE void step(const char* a, const Offsets<kGroups>& rows, const OfB (&b)[kVectors]) {
 #pragma GCC unroll 16
     for (int r = 0; r < kGroups; ++r) {
-      const auto of_a = Step::load_a(a + r * a_row);
+      const auto of_a = Step::load_a(a + rows.of[r]);
 #pragma GCC unroll 16
       for (int v = 0; v < kVectors; ++v) sums[r][v] = Step::multiply_add(sums[r][v], of_a, b[v]);
     }
   }
 
-  POLYISA_INLINE void add_packed(const Tile<Sum>& tile) {
-    const char *a = tile.a, *b = tile.b, *ahead = tile.ahead;
-    const Index a_row = tile.a_row, b_vector = tile.b_vector, ahead_step = tile.ahead_step;
-    const Index a_step = kIsFloat<Step> ? tile.a_step : kStepBytesOfA<Step>;
-    const char* const end = b + tile.steps * kStepBytesOfB<Step>;
-    do {
-      OfB of_b[kVectors];
-#pragma GCC unroll 16
-      for (int v = 0; v < kVectors; ++v) of_b[v] = Step::load_b(b + v * b_vector);
-      step(a, a_row, of_b);
-      if constexpr (kGroups * Step::kHeight >= 4 && kVectors > 1) {
-        __builtin_prefetch(ahead, 0, 2);
-        advance(ahead, ahead_step);
+  POLYISA_INLINE void add_plain(const Tile<Sum>& tile) {
+    const Ahead& ahead = tile.ahead;
+    Place place{tile.a, tile.b, ahead.b};
+    Index steps = tile.steps;
+    // Lower tiles are those at an edge, and too few to matter.
+    if constexpr (kIsFloat<Step> && kPrefetches && kGroups == rows_that_fit<Step>(kVectors)) {
+      if (__builtin_expect(ahead.steps != 0, 0)) {
+#pragma GCC unroll 1
+        for (Index row = 0; row < kGroups; ++row) {
+          prefetch(tile.a + ahead.a_offset + row * tile.a_row, ahead.a_lines);
+          prefetch(tile.c + row * tile.c_row, ahead.c_lines);
+          add_steps(tile, place, ahead.steps);
+        }
+        steps -= kGroups * ahead.steps;
       }
-      advance(a, a_step);
-      advance(b, kStepBytesOfB<Step>);
-    } while (b != end);
+    }
+    add_steps(tile, place, steps);
   }
 
   POLYISA_INLINE void add_in_place(const Tile<Sum>& tile) {
     const char *a = tile.a, *b = tile.b;
     char* copy = tile.b_copy;
-    const Index a_row = tile.a_row, a_step = tile.a_step, b_step = tile.b_step;
+    const Offsets<kGroups> rows(tile.a_row);
+    const Index a_step = tile.a_step, b_step = tile.b_step;
     const Index copy_vector = tile.b_vector, last_columns = tile.last_columns;
-    const bool is_far = tile.is_far;
+    const bool is_in_memory = tile.b_is_in_memory;
     Index steps = tile.steps;
     do {
       OfB of_b[kVectors];
 #pragma GCC unroll 16
       for (int v = 0; v < kLast; ++v) of_b[v] = Step::load_b(b + v * kStepBytesOfB<Step>);
       of_b[kLast] = load_some<kLanes>(as_pointer<Sum>(b) + kLast * kLanes, last_columns);
-      if (__builtin_expect(is_far, 0)) {
+      if (__builtin_expect(is_in_memory, 0)) {
 #pragma GCC unroll 16
         for (Index i = 0; i < kVectors * kStepBytesOfB<Step>; i += kLine) {
-          __builtin_prefetch(b + 2 * larger(kVectors * kStepBytesOfB<Step>, kLine) + i, 0, 2);
+          prefetch(b + 2 * larger(kVectors * kStepBytesOfB<Step>, kLine) + i);
         }
       }
       if (__builtin_expect(copy != nullptr, 0)) {
@@ -119,7 +120,7 @@ struct Accumulators {
         }
         copy += kStepBytesOfB<Step>;
       }
-      step(a, a_row, of_b);
+      step(a, rows, of_b);
       advance(a, a_step);
       advance(b, b_step);
     } while (--steps != 0);
@@ -172,6 +173,34 @@ struct Accumulators {
   }
 
  private:
+  // Lesser tiles are bound by their loads already.
+  static constexpr bool kPrefetches = kGroups * Step::kHeight >= 4 && kVectors > 1;
+
+  struct Place {
+    const char *a, *b, *ahead;
+  };
+
+  POLYISA_INLINE void add_steps(const Tile<Sum>& tile, Place& place, Index steps) {
+    const Offsets<kGroups> rows(tile.a_row);
+    const Offsets<kVectors> vectors(tile.b_vector);
+    const Index a_step = kIsFloat<Step> ? tile.a_step : kStepBytesOfA<Step>;
+    const Index b_step = kIsFloat<Step> ? tile.b_step : kStepBytesOfB<Step>;
+    const Index ahead_step = tile.ahead.b_step;
+    const char* const end = place.b + steps * b_step;
+    do {
+      OfB of_b[kVectors];
+#pragma GCC unroll 16
+      for (int v = 0; v < kVectors; ++v) of_b[v] = Step::load_b(place.b + vectors.of[v]);
+      step(place.a, rows, of_b);
+      if constexpr (kPrefetches) {
+        prefetch(place.ahead);
+        advance(place.ahead, ahead_step);
+      }
+      advance(place.a, a_step);
+      advance(place.b, b_step);
+    } while (place.b != end);
+  }
+
   POLYISA_INLINE typename Step::Sums& at(int i) { return sums[i / kVectors][i % kVectors]; }
 
   POLYISA_INLINE static Row load_last(const Sum* values, Index count) {

@@ -11,35 +11,23 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-[[gnu::noinline, maybe_unused]] void prefetch_rows(const char* row, Index stride, Index rows,
-                                                   Index bytes) {
-  for (; rows > 0; --rows, advance(row, stride)) {
-    for (Index i = 0; i < bytes; i += kLine) __builtin_prefetch(row + i, 1, 2);
-    __builtin_prefetch(row + bytes - 1, 1, 2);
-    __asm__ volatile("");  // Or GCC finds that this function does nothing.
-  }
-}
-
 // Without masks, it reads and writes c in whole vectors.
 template <class Step, int kGroups, int kVectors>
 void run_tiles(Tile<typename Step::Sum>& tile, Index count) {
   do {
-    if (kIsFloat<Step> && __builtin_expect(tile.c_is_far, 0)) {
-      prefetch_rows(tile.c, tile.c_row, kGroups, kVectors * kStepBytesOfB<Step>);
-    }
     Accumulators<Step, kGroups, kVectors> sums;
     sums.start(tile.start, tile.last_columns);
     if constexpr (kIsFloat<Step>) {
-      if (tile.in_place) {
-        sums.add_in_place(tile);
+      if (tile.b_is_plain) {
+        sums.add_plain(tile);
       } else {
-        sums.add_packed(tile);
+        sums.add_in_place(tile);
       }
       if (tile.alpha != 1) sums.scale(tile.alpha);
       if (tile.beta != 0) sums.add_scaled(tile.beta, tile.c, tile.c_row, tile.last_columns);
       if (tile.clamp) sums.clamp(tile.low, tile.high);
     } else {
-      sums.add_packed(tile);
+      sums.add_plain(tile);
     }
     sums.store(tile.c, tile.c_row, tile.last_columns);
     if (kIsFloat<Step> && __builtin_expect(tile.walks_rows, 0)) {
@@ -49,7 +37,7 @@ void run_tiles(Tile<typename Step::Sum>& tile, Index count) {
     } else {
       tile.a += kGroups * tile.a_row;
       tile.c += kGroups * Step::kHeight * tile.c_row;
-      tile.ahead += tile.ahead_vector;
+      tile.ahead.b += tile.ahead.b_vector;
     }
     __asm__("" ::: "memory");  // Or the compiler would unswitch this loop into many copies.
   } while (--count != 0);

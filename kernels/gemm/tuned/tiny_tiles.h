@@ -100,7 +100,7 @@ template <int kRows, size_t N>
     }
     for (; k != 0; --k, b += ldb) {
       const Vec<float, N> of_b[] = {TinyRow<N>::load(b, n)};
-      tile.step(terms, row_bytes, of_b);
+      tile.step(terms, Offsets<kRows>(row_bytes), of_b);
       advance(terms, step_bytes);
     }
     if (__builtin_expect(alpha != 1, 0)) tile.scale(alpha);

@@ -20,33 +20,71 @@ struct WeightsLayout {
   Index stream, sums, bytes;
 };
 
-template <class Step>
-[[gnu::noinline]] void pack_weights(const Product& p, char* weights) {
-  const WeightsLayout<Step> layout(p);
-  // Matrices of b come in the order of their first use.
+// Calls visit(b, its index) for each matrix of b. They come in the order of their first use.
+template <class Visit>
+POLYISA_INLINE void for_each_b(const Product& p, Visit visit) {
   for (Index index = 0, next = 0; index < count_of(p); ++index) {
     const Item item = item_of(p, index);
-    if (item.b_index != next) continue;
-    char* matrix = weights + next++ * layout.bytes;
-    pack_b<Step>(item.b, p.k, p.n, p.b_type, matrix, layout.stream);
-    if constexpr (!kIsFloat<Step>) {
-      sum_columns<Step>(matrix, layout.stream, p.k, p.n, as_pointer<int32_t>(matrix + layout.sums));
-    }
+    if (item.b_index == next) visit(item.b, next++);
   }
 }
 
-// Null if b is not to be kept, or cannot be.
+// Whether b, as it is packed, suits SevenBitStep. False also if it would be slow to search.
+[[gnu::noinline, maybe_unused]] bool b_fits_seven_bits(const Product& p) {
+  constexpr Index kWidth = simd::kLanes<int8_t>;
+  const bool by_rows = p.b.column == 1 && p.n > 1;
+  const Index count = by_rows ? p.k : p.n, length = by_rows ? p.n : p.k;
+  const uint8_t flip = recoding<int8_t>(p.b_type, 0).flip;
+  bool fits = by_rows || p.b.row == 1;
+  for_each_b(p, [&](const Input& b, Index /*index*/) {
+    for (Index line = 0; fits && line < count; ++line) {
+      const char* data = b.data + line * (by_rows ? b.row : b.column);
+      Vec<int8_t> excess{};
+      for (Index i = 0; i < length; i += kWidth) {
+        const auto values = load_terms<int8_t, kWidth>(data + i, length - i, flip);
+        excess = excess | (values ^ simd::clamp(values, int8_t{-64}, int8_t{64}));
+      }
+      const auto words = simd::reinterpret<uint64_t>(excess).raw;
+      for (Index i = 0; i < kWidth / 8; ++i) fits &= words[i] == 0;
+    }
+  });
+  return fits;
+}
+
 template <class Step>
-POLYISA_INLINE const char* packed_weights(const Product& p) {
-  if (!p.keyed_b) return nullptr;
+[[gnu::noinline]] void pack_weights(const Product& p, char* weights) {
+  const WeightsLayout<Step> layout(p);
+  for_each_b(p, [&](const Input& b, Index index) {
+    char* matrix = weights + index * layout.bytes;
+    pack_b<Step>(b, p.k, p.n, p.b_type, matrix, layout.stream);
+    if constexpr (!kIsFloat<Step>) {
+      sum_columns<Step>(matrix, layout.stream, p.k, p.n, as_pointer<int32_t>(matrix + layout.sums));
+    }
+  });
+}
+
+struct Weights {
+  const char* data;     // Null if b is not to be kept, or cannot be.
+  bool fit_seven_bits;  // Then they are packed for that step.
+};
+
+template <class Step>
+POLYISA_INLINE Weights packed_weights(const Product& p) {
+  if (!p.keyed_b) return {};
+  using Deepest = SevenBitsOr<Step>;  // Its layout is the larger, if either is.
   size_t bytes = 0;
-  if (__builtin_mul_overflow(WeightsLayout<Step>(p).bytes, p.batch ? p.batch->b_count : 1,
+  if (__builtin_mul_overflow(WeightsLayout<Deepest>(p).bytes, p.batch ? p.batch->b_count : 1,
                              &bytes)) {
-    return nullptr;
+    return {};
   }
-  const CachedWeights weights = cached_weights(p, bytes);
-  if (weights.data && weights.is_new) pack_weights<Step>(p, weights.data);
-  return weights.data;
+  CachedWeights* const weights = cached_weights(p, bytes);
+  if (!weights) return {};
+  if (!weights->is_filled) {
+    if constexpr (kHasSevenBitStep<Step>) weights->fit_seven_bits = b_fits_seven_bits(p);
+    (weights->fit_seven_bits ? pack_weights<Deepest> : pack_weights<Step>)(p, weights->data);
+    weights->is_filled = true;
+  }
+  return {weights->data, weights->fit_seven_bits};
 }
 
 }  // namespace

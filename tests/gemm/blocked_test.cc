@@ -1,0 +1,96 @@
+// Paths of the blocked product that random operands seldom reach.
+
+#include "case.h"
+
+namespace gemm_test {
+namespace {
+
+class BlockedFloats : public OnTarget {};
+class BlockedIntegers : public OnTarget {};
+INSTANTIATE_ON_TARGET(BlockedFloats, "gemm_f32");
+INSTANTIATE_ON_TARGET(BlockedIntegers, "gemm_i8");
+
+DLDataType draw_float(Random& random) { return random.one_in(2) ? kF32 : kF64; }
+DLDataType draw_byte(Random& random) { return random.one_in(2) ? kI8 : kU8; }
+Order draw_order(Random& random) { return static_cast<Order>(random.between(0, 4)); }
+
+// The middle of a byte's range.
+double centre(DLDataType type) { return type.code == kDLUInt ? 128 : 0; }
+
+TEST_P(BlockedFloats, FewRowsReadBWhereItLies) {
+  for (int64_t m = 5; m <= 34; m += is_quick() ? 13 : 1) {
+    for (const Sides& sides : {Sides{m, random.between(90, 200), random.between(200, 900)},
+                               Sides{m, random.between(900, 1500), random.between(10, 24)}}) {
+      const DLDataType type = draw_float(random);
+      Case product(random, {type, type, type}, sides,
+                   {Order::kRows, random.one_in(2) ? Order::kRows : Order::kPaddedRows});
+      product.draw_options(random);
+      ASSERT_TRUE(product.passes());
+    }
+  }
+}
+
+TEST_P(BlockedFloats, EveryRowOfBMayBeTheSame) {
+  Array a(kF32, {6, 700}), b(kF32, {700, 256}, {0, 1}), c(kF32, {6, 256});
+  a.fill(2);
+  b.fill(3);
+  ASSERT_EQ(polyops_matmul(nullptr, a.tensor(), b.tensor(), c.tensor(), nullptr), 0);
+  EXPECT_EQ(c.values(), std::vector<double>(size_t{6} * 256, 4200));
+}
+
+// Tiles pause to prefetch their rows once a and c outgrow a second cache of 2 MiB.
+TEST_P(BlockedFloats, FarRowsDoNotChangeWithTheThreads) {
+  if (is_quick()) GTEST_SKIP() << "too long for an emulator";
+  for (const DLDataType type : {kF32, kF64}) {
+    Case product(random, {type, type, type},
+                 {random.between(2800, 2900), random.between(200, 230), random.between(96, 130)});
+    product.draw_options(random);
+    ASSERT_TRUE(product.passes());
+    const std::vector<double> alone = product.c.values();
+    product.c.fill(1);
+    ASSERT_EQ(product.run(make_context(3).get()), 0);
+    ASSERT_TRUE(product.c.values() == alone) << product.describe();
+  }
+}
+
+TEST_P(BlockedIntegers, SevenBitWeights) {
+  const Context context = make_context(2, true);
+  for (int trial = 1; trial <= (is_quick() ? 10 : 400); ++trial) {
+    const Types types{draw_byte(random), draw_byte(random),
+                      random.one_in(2) ? kI32 : draw_byte(random)};
+    const Sides sides{random.between(1, 70), random.between(1, 150), random.between(1, 200)};
+    Case product(random, types, sides, {draw_order(random), draw_order(random), draw_order(random)},
+                 random.one_in(4) ? Batches{{}, {2}} : Batches{});
+    std::vector<double> weights = product.b.values();
+    for (double& weight : weights) {
+      weight = centre(types.b) + static_cast<double>(random.between(-64, 64));
+    }
+    product.b.assign(weights);
+    product.draw_options(random);
+    if (random.one_in(2)) product.options.b_key = trial;
+    ASSERT_TRUE(product.passes(context.get()));
+    ASSERT_TRUE(product.passes(context.get())) << "from the cache";
+  }
+}
+
+// With its neighbour, one weight beyond 64 saturates a 16-bit sum, wherever it is.
+TEST_P(BlockedIntegers, OneWeightBeyondSevenBits) {
+  const Context context = make_context(1, true);
+  for (int trial = 1; trial <= (is_quick() ? 10 : 400); ++trial) {
+    const Types types{draw_byte(random), draw_byte(random), kI32};
+    const Sides sides{random.between(16, 20), random.between(1, 70), random.between(2, 70)};
+    Case product(random, types, sides, {Order::kRows, draw_order(random)},
+                 random.one_in(2) ? Batches{{}, {2}} : Batches{});
+    product.a.fill(centre(types.a) + 127);
+    const double sign = random.one_in(2) ? 1 : -1;
+    std::vector<double> weights(product.b.values().size(), centre(types.b) + sign * 64);
+    const auto last = static_cast<int64_t>(weights.size()) - 1;
+    if (!random.one_in(8)) weights[random.one_in(4) ? last : random.between(0, last)] += sign;
+    product.b.assign(weights);
+    if (random.one_in(2)) product.options.b_key = trial;
+    ASSERT_TRUE(product.passes(context.get()));
+  }
+}
+
+}  // namespace
+}  // namespace gemm_test
