@@ -125,6 +125,9 @@ inline size_t map_realigned(size_t i, size_t end, Outputs outputs, const T* firs
   constexpr size_t N = Functor::kLanes;
   if (!Realigned<T>::helps(first, second)) return i;
   Realigned<T> reader(first, second, i);
+  // Zen 5 halves the speed of a loop that starts a cache line and has 12 vector instructions in it.
+  // AVX-512's are too long for that.
+  if constexpr (kRegisterBytes<T> == 32) __asm__ volatile(".p2align 5\n\tnop" : "+r"(i), "+r"(end));
   do {
     put(outputs, i, Functor{}(fetch<N>(first, i), reader.next(i), fetch<N>(rest, i)...));
     const size_t j = i + N;
