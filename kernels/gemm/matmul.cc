@@ -1,207 +1,137 @@
-// polyops_matmul: from tensors to a checked product.
+// polyops_matmul: the short ways for plain matrices, whose full checks could take longer than their
+// product.
 
+#include <cstddef>
 #include <cstring>
 
-#include "options.h"
-#include "product.h"
+#include "small.h"
+#include "tensors.h"
 
 namespace polyops::gemm {
 namespace {
 
-constexpr char kName[] = "polyops_matmul";
-
-Type type_of(const DLTensor& tensor) {
-  const DLDataType type = tensor.dtype;
-  if (type.code == kDLFloat && type.bits == 32) return Type::kF32;
-  if (type.code == kDLFloat && type.bits == 64) return Type::kF64;
-  if (type.code == kDLInt && type.bits == 8) return Type::kI8;
-  if (type.code == kDLUInt && type.bits == 8) return Type::kU8;
-  if (type.code == kDLInt && type.bits == 32) return Type::kI32;
-  return Type::kOther;
+// A tensor's number of dimensions and its type, as one word.
+uint64_t kind_of(const DLTensor& tensor) {
+  static_assert(offsetof(DLTensor, dtype) == offsetof(DLTensor, ndim) + 4);
+  uint64_t kind;
+  std::memcpy(&kind, reinterpret_cast<const char*>(&tensor) + offsetof(DLTensor, ndim),
+              sizeof kind);
+  return kind;
 }
 
-bool types_agree(Type a, Type b, Type c) {
-  if (is_float(c)) return a == c && b == c;
-  return size_of(a) == 1 && size_of(b) == 1 && c != Type::kOther;
+uint64_t kind_of_matrix(uint8_t code, uint8_t bits) {
+  return kind_of({nullptr, {}, 2, {code, bits, 1}, nullptr, nullptr, 0});
 }
 
-// A tensor's shape and strides, counted from its last dimension.
-class Layout {
- public:
-  explicit Layout(const DLTensor& tensor) : tensor_(tensor) {
-    polyops_tensor_strides(&tensor, strides_);
-  }
-
-  Index length(int back) const {
-    return back < tensor_.ndim ? tensor_.shape[tensor_.ndim - 1 - back] : 1;
-  }
-
-  // The stride of an empty tensor, or of a length of 1, is not checked and may be anything.
-  Index stride(int back) const {
-    if (length(back) <= 1 || length(0) == 0 || length(1) == 0) return 0;
-    return strides_[tensor_.ndim - 1 - back] * (tensor_.dtype.bits / 8);
-  }
-
-  template <class Byte>
-  Matrix<Byte> matrix() const {
-    return {static_cast<Byte*>(tensor_.data) + tensor_.byte_offset, stride(1), stride(0)};
-  }
-
- private:
-  const DLTensor& tensor_;
-  int64_t strides_[POLYOPS_MAX_DIMENSIONS];
-};
-
-[[gnu::cold]] int refuse(int code, const char* reason, const DLTensor* a, const DLTensor* b,
-                         const DLTensor* c) {
-  return polyops_set_error(code, "%s: %s; a is %s, b is %s and c is %s", kName, reason,
-                           polyops_tensor_describe(a).text, polyops_tensor_describe(b).text,
-                           polyops_tensor_describe(c).text);
-}
-
-const char* shape_mistake(const Layout& a, const Layout& b, const Layout& c, int rank) {
-  if (a.length(0) != b.length(1)) return "the columns of a must be as many as the rows of b";
-  if (c.length(1) != a.length(1) || c.length(0) != b.length(0)) {
-    return "c must have the rows of a and the columns of b";
-  }
-  for (int back = 2; back < rank; ++back) {
-    const Index of_a = a.length(back), of_b = b.length(back);
-    if (of_a != of_b && of_a != 1 && of_b != 1) return "the batches of a and b do not broadcast";
-    if (c.length(back) != (of_a == 1 ? of_b : of_a)) return "c must have the batch of a and b";
-  }
-  return nullptr;
-}
-
-// Matrices of a that share one b become one taller matrix, where the strides allow it.
-bool join_rows(const Batch::Axis& axis, Product& p) {
-  if (axis.b_index != 0) return false;
-  if (p.m == 1) {
-    p.a.row = axis.a;
-    p.c.row = axis.c;
-  } else if (axis.a != p.m * p.a.row || axis.c != p.m * p.c.row) {
-    return false;
-  }
-  p.m *= axis.length;
-  return true;
-}
-
-void find_batch(const Layout& a, const Layout& b, const Layout& c, int rank, Product& p,
-                Batch& batch) {
-  batch.rank = 0;
-  batch.count = batch.b_count = 1;
-  for (int back = 2; back < rank; ++back) {
-    const Batch::Axis axis{c.length(back), a.stride(back), b.stride(back), c.stride(back),
-                           b.length(back) == 1 ? 0 : batch.b_count};
-    if (axis.length == 1 || join_rows(axis, p)) continue;
-    batch.axes[batch.rank++] = axis;
-    batch.count *= axis.length;
-    batch.b_count *= b.length(back);
-  }
-  if (batch.rank > 0) p.batch = &batch;
-}
-
-bool is_empty(const DLTensor& tensor) {
-  for (int i = 0; i < tensor.ndim; ++i) {
-    if (tensor.shape[i] == 0) return true;
-  }
-  return false;
-}
-
-int run(polyops_context* context, const DLTensor* b, uint64_t b_key, Product& p) {
-  p.context = context;
-  if (b_key != 0 && polyops_context_caching(context)) {
-    p.keyed_b = b;
-    p.b_key = b_key;
-  }
-  return multiply(kName, p);
-}
-
-[[gnu::noinline]] int checked_matmul(polyops_context* context, const DLTensor* a, const DLTensor* b,
-                                     DLTensor* c, const polyops_matmul_options& options) {
-  if (int error = polyops_tensor_check(kName, "a", a, 0)) return error;
-  if (int error = polyops_tensor_check(kName, "b", b, 0)) return error;
-  if (int error = polyops_tensor_check(kName, "c", c, 1)) return error;
-
-  Product p = plain_product(type_of(*a), type_of(*b), type_of(*c));
-  if (!types_agree(p.a_type, p.b_type, p.c_type)) {
-    return refuse(POLYOPS_ERROR_TYPE,
-                  "the types must be all f32, all f64, or i8 or u8 with a c of i8, u8 or i32", a, b,
-                  c);
-  }
-  if (a->ndim < 2 || b->ndim < 2 || c->ndim != larger(a->ndim, b->ndim)) {
-    return refuse(POLYOPS_ERROR_SHAPE,
-                  "a and b need two or more dimensions, and c as many as the longer", a, b, c);
-  }
-  const Layout of_a(*a), of_b(*b), of_c(*c);
-  if (const char* mistake = shape_mistake(of_a, of_b, of_c, c->ndim)) {
-    return refuse(POLYOPS_ERROR_SHAPE, mistake, a, b, c);
-  }
-  p.m = of_c.length(1);
-  p.n = of_c.length(0);
-  p.k = of_a.length(0);
-  if (int error = apply_options(options, {*c, {0, UINTPTR_MAX}}, p)) return error;
-  if (is_empty(*c)) return POLYOPS_OK;
-  if (polyops_tensor_overlap(a, c)) return refuse(POLYOPS_ERROR_OVERLAP, "c overlaps a", a, b, c);
-  if (polyops_tensor_overlap(b, c)) return refuse(POLYOPS_ERROR_OVERLAP, "c overlaps b", a, b, c);
-
-  p.a = of_a.matrix<const char>();
-  p.b = of_b.matrix<const char>();
-  p.c = of_c.matrix<char>();
-  Batch batch;
-  find_batch(of_a, of_b, of_c, c->ndim, p, batch);
-  return run(context, b, options.b_key, p);
-}
-
-// A small matrix that is plainly right. The full checks would take longer than its product.
+// A tensor of two dimensions. Strides are in elements.
 struct PlainMatrix {
-  [[gnu::always_inline]] bool read(const DLTensor* tensor) {
-    if (!tensor || tensor->ndim != 2 || !tensor->shape || !tensor->data) return false;
-    if (std::memcmp(&tensor->device.device_type, &kCpu, sizeof kCpu) != 0) return false;
-    if (tensor->dtype.lanes != 1) return false;
-    type = type_of(*tensor);
-    const auto height = static_cast<uint64_t>(tensor->shape[0]),
-               width = static_cast<uint64_t>(tensor->shape[1]);
-    const uint64_t row = tensor->strides ? static_cast<uint64_t>(tensor->strides[0]) : width;
-    const uint64_t column = tensor->strides ? static_cast<uint64_t>(tensor->strides[1]) : 1;
-    if (((height - 1) | (width - 1) | row | column | tensor->byte_offset) >= 8192) return false;
-    const Index size = tensor->dtype.bits / 8;
-    rows = static_cast<Index>(height);
-    columns = static_cast<Index>(width);
-    matrix = {static_cast<char*>(tensor->data) + tensor->byte_offset,
-              static_cast<Index>(row) * size, static_cast<Index>(column) * size};
-    bounds.begin = reinterpret_cast<uintptr_t>(matrix.data);
-    bounds.end = bounds.begin + static_cast<uintptr_t>((rows - 1) * matrix.row +
-                                                       (columns - 1) * matrix.column + size);
-    has_separate_rows = column == 1 && row >= width;
-    return (bounds.begin & static_cast<uintptr_t>(size - 1)) == 0;
+  // So that no size overflows, even in 32 bits.
+  static constexpr uint64_t kLimit = 8192;
+
+  [[gnu::always_inline]] bool read(const DLTensor& tensor, Index size) {
+    static constexpr DLDeviceType kCpu = kDLCPU;
+    if (!holds(std::memcmp(&tensor.device.device_type, &kCpu, sizeof kCpu) == 0) ||
+        !holds(tensor.shape) || !holds(tensor.data)) {
+      return false;
+    }
+    const auto last_row = static_cast<uint64_t>(tensor.shape[0]) - 1,
+               last_column = static_cast<uint64_t>(tensor.shape[1]) - 1;
+    const uint64_t down =
+        tensor.strides ? static_cast<uint64_t>(tensor.strides[0]) : last_column + 1;
+    const uint64_t across = tensor.strides ? static_cast<uint64_t>(tensor.strides[1]) : 1;
+    if (!holds((last_row | last_column | down | across | tensor.byte_offset) < kLimit))
+      return false;
+    rows = static_cast<Index>(tensor.shape[0]);
+    columns = static_cast<Index>(tensor.shape[1]);
+    row = static_cast<Index>(down);
+    column = static_cast<Index>(across);
+    data = static_cast<char*>(tensor.data) + tensor.byte_offset;
+    bytes =
+        static_cast<size_t>(static_cast<Index>(last_row * down + last_column * across + 1) * size);
+    return holds((reinterpret_cast<uintptr_t>(data) & static_cast<uintptr_t>(size - 1)) == 0);
   }
 
-  static constexpr DLDeviceType kCpu = kDLCPU;
-  Type type;
-  Index rows, columns;
-  Output matrix;
-  Bounds bounds;
-  bool has_separate_rows;
+  [[gnu::always_inline]] bool read_result(const DLTensor& tensor, Index size) {
+    return read(tensor, size) && holds(column == 1) && holds(row >= columns);
+  }
+
+  [[gnu::always_inline]] bool read_input(const DLTensor& tensor, Index size, const Bounds& c) {
+    return read(tensor, size) && holds(bounds().lies_apart_from(c));
+  }
+
+  Bounds bounds() const { return {data, bytes}; }
+
+  Index rows, columns, row, column;
+  char* data;
+  size_t bytes;
 };
 
-int matmul(polyops_context* context, const DLTensor* a, const DLTensor* b, DLTensor* c,
-           const polyops_matmul_options& options) {
+[[gnu::noinline]] int plain_matmul(polyops_context* context, const DLTensor* a, const DLTensor* b,
+                                   DLTensor* c, const polyops_matmul_options& options) {
+  const auto is_matrix = [](const DLTensor* t) { return t->ndim == 2 && t->dtype.lanes == 1; };
+  Product p = plain_product(type_of(*a), type_of(*b), type_of(*c));
+  const Index size = size_of(p.a_type), c_size = size_of(p.c_type);
   PlainMatrix of_a, of_b, of_c;
-  const bool is_plain = of_a.read(a) && of_b.read(b) && of_c.read(c) && of_c.has_separate_rows &&
-                        types_agree(of_a.type, of_b.type, of_c.type) && of_a.columns == of_b.rows &&
-                        of_a.rows == of_c.rows && of_b.columns == of_c.columns &&
-                        of_a.bounds.lies_apart_from(of_c.bounds) &&
-                        of_b.bounds.lies_apart_from(of_c.bounds);
+  const bool is_plain = is_matrix(a) && is_matrix(b) && is_matrix(c) &&
+                        types_agree(p.a_type, p.b_type, p.c_type) && of_c.read_result(*c, c_size) &&
+                        of_a.read_input(*a, size, of_c.bounds()) && of_a.rows == of_c.rows &&
+                        of_b.read_input(*b, size, of_c.bounds()) && of_b.rows == of_a.columns &&
+                        of_b.columns == of_c.columns;
   if (!is_plain) return checked_matmul(context, a, b, c, options);
-  Product p = plain_product(of_a.type, of_b.type, of_c.type);
   p.m = of_c.rows;
   p.n = of_c.columns;
   p.k = of_a.columns;
-  p.a = {of_a.matrix.data, of_a.matrix.row, of_a.matrix.column};
-  p.b = {of_b.matrix.data, of_b.matrix.row, of_b.matrix.column};
-  p.c = of_c.matrix;
-  if (int error = apply_options(options, {*c, of_c.bounds}, p)) return error;
-  return run(context, b, options.b_key, p);
+  p.a = {of_a.data, of_a.row * size, of_a.column * size};
+  p.b = {of_b.data, of_b.row * size, of_b.column * size};
+  p.c = {of_c.data, of_c.row * c_size, c_size};
+  const Bounds bounds = of_c.bounds();
+  if (int error = apply_options(options, {*c, &bounds}, p)) return error;
+  return multiply_in(context, b, options, p);
+}
+
+// Reads matrices of T straight into a small product. Each goes to memory before the next is read,
+// which is cheaper than saving registers to hold them all.
+template <class T>
+[[gnu::always_inline]] inline bool multiply_small(const DLTensor& a, const DLTensor& b,
+                                                  const DLTensor& c) {
+  constexpr Index kSize = sizeof(T);
+  SmallProduct<T> p;
+  const auto keep = [&p] { __asm__("" : "+m"(p)); };
+  PlainMatrix matrix;
+  if (!matrix.read_result(c, kSize)) return false;
+  const Bounds of_c = matrix.bounds();
+  p.m = matrix.rows;
+  p.n = matrix.columns;
+  p.c = reinterpret_cast<T*>(matrix.data);
+  p.c_row = matrix.row;
+  p.scaling = nullptr;
+  keep();
+  if (!matrix.read_input(a, kSize, of_c) || !holds(matrix.rows == p.m)) return false;
+  p.k = matrix.columns;
+  p.a = reinterpret_cast<const T*>(matrix.data);
+  p.a_row = matrix.row;
+  p.a_column = matrix.column;
+  keep();
+  if (!matrix.read_input(b, kSize, of_c) || !holds(matrix.rows == p.k) ||
+      !holds(matrix.columns == p.n))
+    return false;
+  const bool b_has_rows = matrix.column == 1;
+  if (!holds(b_has_rows) && matrix.row != 1) return false;
+  p.b = reinterpret_cast<const T*>(matrix.data);
+  p.b_line = b_has_rows ? matrix.row : matrix.column;
+  const SmallKernels<T>* kernels = small_kernels<T>();
+  if (!holds(kernels)) return false;
+  if (!sides_are_up_to(64, p.m, p.n, p.k) && (!is_small(p, b_has_rows) || is_worth_threads(p)))
+    return false;
+  kernels->run(p, b_has_rows);
+  return true;
+}
+
+bool asks_for_plain_sums(const polyops_matmul_options& options) {
+  const int32_t numbers =
+      options.a_zero_point | options.b_zero_point | options.c_zero_point | options.clamp;
+  return holds(numbers == 0) && holds(!options.bias) && holds(!options.multiplier) &&
+         holds(!options.exponent);
 }
 
 }  // namespace
@@ -209,6 +139,19 @@ int matmul(polyops_context* context, const DLTensor* a, const DLTensor* b, DLTen
 
 int polyops_matmul(polyops_context* context, const DLTensor* a, const DLTensor* b, DLTensor* c,
                    const polyops_matmul_options* options) {
-  static constexpr polyops_matmul_options kPlain{};
-  return polyops::gemm::matmul(context, a, b, c, options ? *options : kPlain);
+  using namespace polyops::gemm;
+  static constexpr polyops_matmul_options kNone{};
+  const auto given = [options]() -> const polyops_matmul_options& {
+    return options ? *options : kNone;
+  };
+  if (!holds(a) || !holds(b) || !holds(c)) return checked_matmul(context, a, b, c, given());
+  const uint64_t kind = kind_of(*c);
+  if (kind_of(*a) == kind && kind_of(*b) == kind &&
+      (!options || (asks_for_plain_sums(*options) && !keeps_b(context, *options)))) {
+    if (kind == kind_of_matrix(kDLFloat, 32) && multiply_small<float>(*a, *b, *c))
+      return POLYOPS_OK;
+    if (kind == kind_of_matrix(kDLFloat, 64) && multiply_small<double>(*a, *b, *c))
+      return POLYOPS_OK;
+  }
+  return plain_matmul(context, a, b, c, given());
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "product.h"
+#include "small.h"
 
 namespace polyops::gemm {
 namespace {
@@ -67,6 +68,7 @@ int multiply(const char* function, Product& p) {
   prefer_unit_strides(p.b, p.k, p.n, size_of(p.b_type));
   prefer_unit_strides(p.c, p.m, p.n, size_of(p.c_type));
   if (is_better_transposed(p)) transpose(p);
+  if (multiply_if_small(p)) return POLYOPS_OK;
 
   const int done = p.c_type == Type::kF32   ? polyops_gemm_f32(&p)
                    : p.c_type == Type::kF64 ? polyops_gemm_f64(&p)

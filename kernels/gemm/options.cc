@@ -25,13 +25,13 @@ int check_zero_point(const char* name, int32_t value, Type type) {
 
 // An array of the options is read while c is written.
 int check_array(const char* name, const void* data, Index count, Index size, const Result& c) {
-  const auto begin = reinterpret_cast<uintptr_t>(data);
-  if (begin & static_cast<uintptr_t>(size - 1)) {
+  if (reinterpret_cast<uintptr_t>(data) & static_cast<uintptr_t>(size - 1)) {
     return polyops_set_error(POLYOPS_ERROR_ARGUMENT,
                              "polyops_matmul: %s is not aligned to %td bytes", name, size);
   }
-  if (c.bounds.lies_apart_from({begin, begin + static_cast<uintptr_t>(count * size)}))
+  if (c.bounds && c.bounds->lies_apart_from({data, static_cast<size_t>(count * size)})) {
     return POLYOPS_OK;
+  }
   int64_t length = count;
   const DLDataType type{kDLInt, static_cast<uint8_t>(8 * size), 1};
   const DLTensor array{const_cast<void*>(data), c.tensor.device, 1, type, &length, nullptr, 0};

@@ -14,8 +14,9 @@ Sum element(const Input& matrix, Type type, int32_t zero_point, Index row, Index
   return static_cast<Sum>(value - zero_point);
 }
 
+// Cold, or the compiler would make a copy of the loops for each set of options.
 template <class Sum>
-void multiply_items(const Product& p) {
+[[gnu::cold, gnu::noinline]] void multiply_items(const Product& p) {
   for (Index index = 0; index < count_of(p); ++index) {
     const Item item = item_of(p, index);
     for (Index row = 0; row < p.m; ++row) {

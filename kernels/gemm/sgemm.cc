@@ -1,43 +1,49 @@
 // polyops_sgemm: from BLAS's arguments to a checked product.
 
-#include <atomic>
 #include <initializer_list>
+#include <utility>
 
-#include "product.h"
-#include "tiny.h"
+#include "plain.h"
+#include "small.h"
 
 namespace polyops::gemm {
 namespace {
 
 constexpr char kName[] = "polyops_sgemm";
 
-// Null until the first call, and for the reference product.
-std::atomic<const TinyKernels*> tiny_kernels{nullptr};
+// The caller's sides and matrices, with lda as a_row. In this form a kernel can often take them.
+using Call = SmallProduct<float>;
 
 // A matrix as it lies in memory.
 struct Stored {
   const float* data;
   size_t rows, columns, stride;
 
-  Stored(const float* first, int transposed, size_t height, size_t width, size_t leading)
+  Stored(const float* first, bool transposed, Index height, Index width, Index leading)
       : data(first),
-        rows(transposed ? width : height),
-        columns(transposed ? height : width),
-        stride(leading) {}
+        rows(static_cast<size_t>(transposed ? width : height)),
+        columns(static_cast<size_t>(transposed ? height : width)),
+        stride(static_cast<size_t>(leading)) {}
 
-  size_t bytes() const { return ((rows - 1) * stride + columns) * sizeof(float); }
+  Bounds bounds() const { return {data, ((rows - 1) * stride + columns) * sizeof(float)}; }
 
-  bool lies_apart_from(const Stored& other) const {
-    const uintptr_t distance =
-        reinterpret_cast<uintptr_t>(other.data) - reinterpret_cast<uintptr_t>(data);
-    return distance >= bytes() && 0 - distance >= other.bytes();
-  }
+  // With the gap after the last row, which is quicker to work out.
+  Bounds loose_bounds() const { return {data, rows * stride * sizeof(float)}; }
 
-  Input matrix(int transpose) const {
+  Input matrix(bool transpose) const {
     const Input input{reinterpret_cast<const char*>(data),
                       rows > 1 ? static_cast<Index>(stride * sizeof(float)) : 0, sizeof(float)};
     return transpose ? transposed(input) : input;
   }
+};
+
+struct Matrices {
+  Matrices(const Call& call, bool trans_a, bool trans_b)
+      : a(call.a, trans_a, call.m, call.k, call.a_row),
+        b(call.b, trans_b, call.k, call.n, call.b_line),
+        c(call.c, false, call.m, call.n, call.c_row) {}
+
+  Stored a, b, c;
 };
 
 int check_stride(const char* name, const Stored& matrix) {
@@ -81,7 +87,7 @@ int check_memory(const char* name, const Stored& matrix) {
 
 int check_input(const char* name, const Stored& input, const Stored& c) {
   if (int error = check_memory(name, input)) return error;
-  if (input.lies_apart_from(c) || !share_elements(input, c)) return POLYOPS_OK;
+  if (input.bounds().lies_apart_from(c.bounds()) || !share_elements(input, c)) return POLYOPS_OK;
   return polyops_set_error(POLYOPS_ERROR_OVERLAP, "%s: c overlaps %s", kName, name);
 }
 
@@ -92,79 +98,126 @@ void scale(float* c, size_t m, size_t n, size_t ldc, float beta) {
   }
 }
 
-inline Product product_of(const Input& a, const Input& b, const Stored& c, size_t k, float alpha,
-                          float beta) {
-  Product p = plain_product(Type::kF32, Type::kF32, Type::kF32);
-  p.m = static_cast<Index>(c.rows);
-  p.n = static_cast<Index>(c.columns);
-  p.k = static_cast<Index>(k);
-  p.a = a;
-  p.b = b;
-  p.c = {const_cast<char*>(c.matrix(0).data), c.matrix(0).row, sizeof(float)};
-  p.alpha = alpha;
-  p.beta = beta;
-  return p;
-}
-
-[[gnu::noinline]] int checked_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k,
-                                    float alpha, const float* a, size_t lda, const float* b,
-                                    size_t ldb, float beta, float* c, size_t ldc) {
-  if (!tiny_kernels.load(std::memory_order_relaxed) && tuned_product_is_on()) {
-    tiny_kernels.store(static_cast<const TinyKernels*>(polyops_gemm_tiny()),
-                       std::memory_order_relaxed);
-  }
-  if ((trans_a | trans_b) & ~1) {
-    return polyops_set_error(POLYOPS_ERROR_ARGUMENT, "%s: trans_%s is %d, but must be 0 or 1",
-                             kName, trans_a & ~1 ? "a" : "b", trans_a & ~1 ? trans_a : trans_b);
-  }
-  const Stored of_a(a, trans_a, m, k, lda), of_b(b, trans_b, k, n, ldb), of_c(c, 0, m, n, ldc);
-  if (int error = check_stride("a", of_a)) return error;
-  if (int error = check_stride("b", of_b)) return error;
-  if (int error = check_stride("c", of_c)) return error;
-  if (m == 0 || n == 0) return POLYOPS_OK;
-  if (int error = check_memory("c", of_c)) return error;
-  if (k == 0 || alpha == 0) {
-    scale(c, m, n, ldc, beta);
+[[gnu::noinline]] int checked_sgemm(const Call& call, bool trans_a, bool trans_b, float alpha,
+                                    float beta) {
+  const auto [a, b, c] = Matrices(call, trans_a, trans_b);
+  if (int error = check_stride("a", a)) return error;
+  if (int error = check_stride("b", b)) return error;
+  if (int error = check_stride("c", c)) return error;
+  if (call.m == 0 || call.n == 0) return POLYOPS_OK;
+  if (int error = check_memory("c", c)) return error;
+  if (call.k == 0 || alpha == 0) {
+    scale(call.c, c.rows, c.columns, c.stride, beta);
     return POLYOPS_OK;
   }
-  if (int error = check_input("a", of_a, of_c)) return error;
-  if (int error = check_input("b", of_b, of_c)) return error;
+  if (int error = check_input("a", a, c)) return error;
+  if (int error = check_input("b", b, c)) return error;
 
-  Product p = product_of(of_a.matrix(trans_a), of_b.matrix(trans_b), of_c, k, alpha, beta);
+  Product p = plain_product(Type::kF32, Type::kF32, Type::kF32);
+  p.m = call.m;
+  p.n = call.n;
+  p.k = call.k;
+  p.a = a.matrix(trans_a);
+  p.b = b.matrix(trans_b);
+  p.c = {reinterpret_cast<char*>(call.c), c.matrix(false).row, sizeof(float)};
+  p.alpha = alpha;
+  p.beta = beta;
   return multiply(kName, p);
 }
 
-// The checks above in a few instructions, for arguments that are small and plainly right.
-template <size_t kMostSide>
-[[gnu::always_inline]] inline bool is_plain(const Stored& a, const Stored& b, const Stored& c,
-                                            float alpha) {
-  if (__builtin_expect(((a.rows - 1) | (a.columns - 1) | (c.columns - 1)) >= kMostSide, 0))
-    return false;
-  const size_t gaps = (a.stride - a.columns) | (b.stride - b.columns) | (c.stride - c.columns);
-  if (__builtin_expect(gaps >= (1 << 20), 0)) return false;
-  // Unlike a comparison of floats, this has no case for NaN.
-  const bool has_product = __builtin_bit_cast(uint32_t, alpha) << 1 != 0;
-  return __builtin_expect(a.data && a.lies_apart_from(c), 1) &&
-         __builtin_expect(b.data && b.lies_apart_from(c), 1) &&
-         __builtin_expect(c.data && has_product, 1);
+[[gnu::cold, gnu::noinline]] int refuse_transposes(int trans_a, int trans_b) {
+  return polyops_set_error(POLYOPS_ERROR_ARGUMENT, "%s: trans_%s is %d, but must be 0 or 1", kName,
+                           trans_a & ~1 ? "a" : "b", trans_a & ~1 ? trans_a : trans_b);
 }
 
-[[gnu::noinline]] int general_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k,
-                                    float alpha, const float* a, size_t lda, const float* b,
-                                    size_t ldb, float beta, float* c, size_t ldc) {
-  const Stored of_a(a, trans_a, m, k, lda), of_b(b, trans_b, k, n, ldb), of_c(c, 0, m, n, ldc);
-  const TinyKernels* tiny = tiny_kernels.load(std::memory_order_relaxed);
-  if (!tiny || (trans_a | trans_b) & ~1 || !is_plain<256>(of_a, of_b, of_c, alpha)) {
-    return checked_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+[[gnu::always_inline]] inline bool is_plain(const Stored& matrix) {
+  return holds(matrix.stride >= matrix.columns) && holds(matrix.data);
+}
+
+// No size may overflow, and no side be 0.
+[[gnu::always_inline]] inline bool is_plain(const Matrices& matrices) {
+  const auto& [a, b, c] = matrices;
+  return is_plain(c) && is_plain(a) && holds(a.loose_bounds().lies_apart_from(c.loose_bounds())) &&
+         is_plain(b) && holds(b.loose_bounds().lies_apart_from(c.loose_bounds()));
+}
+
+[[gnu::always_inline]] inline bool has_small_sizes(const Call& call) {
+  const auto strides = static_cast<size_t>(call.a_row | call.b_line | call.c_row);
+  return holds(sides_are_up_to(kLongestSmallSide, call.m, call.n, call.k)) &&
+         holds(strides <= SIZE_MAX / 16 / kLongestSmallSide);
+}
+
+// Unlike a comparison of floats, this has no case for NaN.
+[[gnu::always_inline]] inline bool is_unscaled(float alpha, float beta) {
+  return holds(__builtin_bit_cast(uint32_t, alpha) == __builtin_bit_cast(uint32_t, 1.0f)) &&
+         holds(__builtin_bit_cast(uint32_t, beta) == 0);
+}
+
+template <bool kTransA, bool kTransB>
+[[gnu::noinline]] int sgemm(Call& call, float alpha, float beta) {
+  const SmallKernels<float>* kernels = small_kernels<float>();
+  if (!holds(kernels) || !has_small_sizes(call) || !is_plain(Matrices(call, kTransA, kTransB))) {
+    return checked_sgemm(call, kTransA, kTransB, alpha, beta);
   }
-  if (((m - 1) | (n - 1) | (k - 1)) >= kTinySide) {
-    Product p = product_of(of_a.matrix(trans_a), of_b.matrix(trans_b), of_c, k, alpha, beta);
-    return multiply(kName, p);
+  Scaling<float> scaling;
+  if (!is_unscaled(alpha, beta)) {
+    if (alpha == 0) return checked_sgemm(call, kTransA, kTransB, alpha, beta);
+    scaling = {alpha, beta, beta != 0, false, 0, 0, nullptr};
+    call.scaling = &scaling;
   }
-  alignas(64) float copy[kTinySide * kTinySide];
-  if (trans_b) tiny->transpose(b, n, k, ldb, copy);
-  return tiny->of(m, n)(trans_a, 0, m, n, k, alpha, a, lda, trans_b ? copy : b,
-                        trans_b ? kTinySide : ldb, beta, c, ldc);
+  if (kTransA) std::swap(call.a_row, call.a_column);
+  if (is_small(call, !kTransB)) return kernels->run(call, !kTransB);
+  if (kTransA) std::swap(call.a_row, call.a_column);
+  return checked_sgemm(call, kTransA, kTransB, alpha, beta);
+}
+
+constexpr Index signed_size(size_t size) { return static_cast<Index>(size); }
+
+[[gnu::noipa]] int any_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k, float alpha,
+                             const float* a, size_t lda, const float* b, size_t ldb, float beta,
+                             float* c, size_t ldc) {
+  Call call{signed_size(m),
+            signed_size(n),
+            signed_size(k),
+            a,
+            signed_size(lda),
+            1,
+            b,
+            signed_size(ldb),
+            c,
+            signed_size(ldc),
+            nullptr};
+  if ((trans_a | trans_b) == 0) return sgemm<false, false>(call, alpha, beta);
+  if ((trans_a | trans_b) & ~1) return refuse_transposes(trans_a, trans_b);
+  if (!trans_b) return sgemm<true, false>(call, alpha, beta);
+  return trans_a ? sgemm<true, true>(call, alpha, beta) : sgemm<false, true>(call, alpha, beta);
+}
+
+[[gnu::noipa]] int dense_sgemm(const float* b, float* c, Index m, Index n, Index k, const float* a,
+                               float alpha, float beta) {
+  Call call{m, n, k, a, k, 1, b, n, c, n, nullptr};
+  return sgemm<false, false>(call, alpha, beta);
+}
+
+// Made beforehand, so that a tiny dense product stores nothing on its way to the kernel.
+struct DensePanels {
+  constexpr DensePanels() {
+    for (Index m = 1; m <= Index{kTinySide}; ++m) of[m - 1] = {m, 0, 1, 0, 0, nullptr};
+  }
+  SmallPanel<float> of[kTinySide]{};
+};
+constexpr DensePanels kDensePanels;
+
+[[gnu::always_inline]] inline int tiny_or_dense_sgemm(const float* b, float* c, Index m, Index n,
+                                                      Index k, const float* a, float alpha,
+                                                      float beta) {
+  if (holds(sides_are_up_to(kTinySide, m, n, k)) && is_unscaled(alpha, beta)) {
+    if (is_plain(Matrices({m, n, k, a, k, 1, b, n, c, n, nullptr}, false, false))) {
+      const auto* kernels = known_small_kernels<float>.load(std::memory_order_relaxed);
+      if (holds(kernels)) return kernels->tiny(m, n)(kDensePanels.of[m - 1], b, c, n, k, a);
+    }
+  }
+  return dense_sgemm(b, c, m, n, k, a, alpha, beta);
 }
 
 }  // namespace
@@ -174,10 +227,10 @@ int polyops_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k, float 
                   const float* a, size_t lda, const float* b, size_t ldb, float beta, float* c,
                   size_t ldc) {
   using namespace polyops::gemm;
-  const TinyKernels* tiny = tiny_kernels.load(std::memory_order_relaxed);
-  if (__builtin_expect((trans_a | trans_b) == 0 && tiny, 1) &&
-      is_plain<kTinySide>({a, 0, m, k, lda}, {b, 0, k, n, ldb}, {c, 0, m, n, ldc}, alpha)) {
-    return tiny->of(m, n)(0, 0, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  if (holds(trans_a == 0) && holds(trans_b == 0) && holds(lda == k) && holds(ldb == n) &&
+      holds(ldc == n)) {
+    return tiny_or_dense_sgemm(b, c, signed_size(m), signed_size(n), signed_size(k), a, alpha,
+                               beta);
   }
-  return general_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  return any_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
 }

@@ -16,15 +16,17 @@ testing::AssertionResult is_error(int actual, int expected, const std::string& w
 
 // Spoils a good product, which must then be refused with c untouched.
 testing::AssertionResult is_refused(const Types& types, int code, const std::string& words,
-                                    const std::function<void(Case&)>& spoil) {
+                                    const std::function<void(Case&)>& spoil,
+                                    const Batches& batches = {{2}, {2}}) {
   Random random(1);
-  Case product(random, types, {3, 5, 4}, {}, {{2}, {2}});
+  Case product(random, types, {3, 5, 4}, {}, batches);
   product.c.fill(7);
+  const std::vector<double> before = product.c.values();
   const DLDataType c_type = types.c;
   spoil(product);
   const int result = product.run();
   product.c.tensor()->dtype = c_type;
-  if (product.c.values() != std::vector<double>(30, 7)) {
+  if (product.c.values() != before) {
     return testing::AssertionFailure() << "c was written";
   }
   return is_error(result, code, words);
@@ -110,6 +112,39 @@ TEST(MatmulErrors, Overlap) {
       refused(kFloats, "c overlaps b", [](Case& p) { p.b.tensor()->data = p.c.data<void>(); }));
   EXPECT_TRUE(
       refused(kFloats, "c overlaps bias", [](Case& p) { p.options.bias = p.c.data<void>(); }));
+}
+
+// Two dimensions take short ways of their own, which must let nothing through.
+TEST(MatmulErrors, PlainMatrices) {
+  int64_t repeating[] = {0, 1};
+  for (const Types& types : {kFloats, Types{kF64, kF64, kF64}, kBytes}) {
+    const auto refused = [&](int code, const char* words, const std::function<void(Case&)>& spoil) {
+      return is_refused(types, code, words, spoil, {});
+    };
+    constexpr int kShape = POLYOPS_ERROR_SHAPE, kOverlap = POLYOPS_ERROR_OVERLAP;
+    EXPECT_TRUE(refused(kShape, "columns of a", [](Case& p) { p.b.tensor()->shape[0] = 3; }));
+    EXPECT_TRUE(refused(kShape, "rows of a", [](Case& p) { p.a.tensor()->shape[0] = 2; }));
+    EXPECT_TRUE(refused(kShape, "columns of b", [](Case& p) { p.b.tensor()->shape[1] = 4; }));
+    EXPECT_TRUE(refused(kOverlap, ": c", [&](Case& p) { p.c.tensor()->strides = repeating; }));
+    EXPECT_TRUE(
+        refused(POLYOPS_ERROR_ARGUMENT, "zero", [](Case& p) { p.options.c_zero_point = -1; }));
+    for (Array Case::*input : {&Case::a, &Case::b}) {
+      const auto of = [input](Case& p) { return (p.*input).tensor(); };
+      const char* name = input == &Case::a ? ": a" : ": b";
+      EXPECT_TRUE(refused(POLYOPS_ERROR_ARGUMENT, name, [&](Case& p) { of(p)->data = nullptr; }));
+      EXPECT_TRUE(refused(POLYOPS_ERROR_ARGUMENT, name, [&](Case& p) { of(p)->shape = nullptr; }));
+      EXPECT_TRUE(refused(POLYOPS_ERROR_DEVICE, name,
+                          [&](Case& p) { of(p)->device.device_type = kDLCUDA; }));
+      EXPECT_TRUE(refused(POLYOPS_ERROR_TYPE, "", [&](Case& p) { of(p)->dtype.lanes = 2; }));
+      EXPECT_TRUE(refused(kOverlap, "c overlaps", [&](Case& p) {
+        of(p)->data = p.c.data<char>() + 14 * types.c.bits / 8;
+        of(p)->byte_offset = 0;
+      }));
+      if (types.a.bits == 8) continue;
+      EXPECT_TRUE(
+          refused(POLYOPS_ERROR_ARGUMENT, "aligned", [&](Case& p) { ++of(p)->byte_offset; }));
+    }
+  }
 }
 
 TEST(SgemmErrors, Arguments) {

@@ -55,13 +55,18 @@ void check_random_products(Random& random, DrawTypes types) {
   }
 }
 
-// Each height of tile, with each count of vectors, whole and cut.
+// Each height of tile, with each count of vectors, whole and cut. A key, or a strided c, keeps
+// floats from the small kernels.
 void check_every_tile(Random& random, DrawTypes types) {
+  const Context context = make_context(1, true);
   for (int64_t m = 1; m <= 17; ++m) {
     for (int64_t n = 1; n <= 145; n += is_quick() ? random.between(8, 40) : 1) {
-      Case product(random, types(random), {m, n, random.between(1, 9)});
+      const Orders orders{Order::kRows, Order::kRows,
+                          random.one_in(4) ? Order::kScattered : Order::kRows};
+      Case product(random, types(random), {m, n, random.between(1, 9)}, orders);
       if (random.one_in(2)) product.draw_options(random);
-      ASSERT_TRUE(product.passes());
+      if (random.one_in(2)) product.options.b_key = 1000 * m + n;
+      ASSERT_TRUE(product.passes(context.get()));
     }
   }
 }

@@ -84,7 +84,7 @@ TEST(Memory, NoScratchIsAnErrorWithCUntouched) {
 TEST(Memory, NoRoomForTheCacheIsNoError) {
   Random random(1);
   const Context context = make_context(1, true);
-  Case product(random, kFloats, {20, 64, 50}, kPacked);
+  Case product(random, kFloats, {20, 64, 150}, kPacked);
   ASSERT_EQ(product.run(context.get()), 0);
   product.options.b_key = 1;
   product.c.fill(7);

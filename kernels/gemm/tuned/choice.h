@@ -5,7 +5,6 @@
 
 #include "axpys.h"
 #include "blocked.h"
-#include "direct.h"
 #include "dots.h"
 
 POLYISA_BEGIN_TARGET
@@ -34,7 +33,7 @@ template <class Step>
 POLYISA_INLINE bool prefers_transposed_dots(const Product& p) {
   using Cost = Costs<Step>;
   if (p.b.row != sizeof(typename Step::B) || p.b.column == p.b.row) return false;
-  if (p.m > Dots<typename Step::Dot>::kMostCount) return false;
+  if (p.m > Dots<typename Step::Dot>::kMostCount || p.k < kLeastDotTerms<Step>) return false;
   return Cost::dots(p.m, p.k) * smaller(p.n, Step::kColumns) <
          (p.m + Cost::kTransposingAVector) * Cost::vector(p.k);
 }
@@ -44,7 +43,7 @@ template <class Step>
 POLYISA_INLINE Index columns_for_dots(const Product& p) {
   using Cost = Costs<Step>;
   const Index spare = p.n & (Step::kColumns - 1);
-  if (spare == 0 || p.a.column != sizeof(typename Step::B)) return 0;
+  if (spare == 0 || p.a.column != sizeof(typename Step::B) || p.k < kLeastDotTerms<Step>) return 0;
   // A lone vector of columns has too few sums to hide the latency of the multiply-add.
   const Index by_tiles = Cost::vector(p.k) * (spare < p.n ? p.m : larger(p.m, 8));
   const bool is_packed = p.n == 1 && p.b.row == p.a.column;
@@ -54,7 +53,8 @@ POLYISA_INLINE Index columns_for_dots(const Product& p) {
 }
 
 template <class Step>
-[[gnu::noinline]] bool run_with_plan(const Product& p, Index spare) {
+POLYISA_INLINE bool run_best_path(const Product& p) {
+  const Index spare = columns_for_dots<Step>(p);
   using DotProducts = Dots<typename Step::Dot>;
   const bool transposed = prefers_transposed_dots<Step>(p);
   // One pass through a matrix of floats is as quick where it lies as it would be packed.
@@ -81,11 +81,7 @@ bool run_product(const Product& p) {
   if (__builtin_mul_overflow(p.k, larger(p.m, p.n), &elements) || elements > PTRDIFF_MAX >> 12) {
     return false;
   }
-  const Index spare = columns_for_dots<Step>(p);
-  if constexpr (kIsFloat<Step>) {
-    if (spare == 0 && suits_direct<Step>(p)) return run_direct<Step>(p);
-  }
-  return run_with_plan<Step>(p, spare);
+  return run_best_path<Step>(p);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #ifndef POLYOPS_GEMM_TUNED_DOT_TILE_H_
 #define POLYOPS_GEMM_TUNED_DOT_TILE_H_
 
+#include "held.h"
 #include "pack_a.h"
 
 POLYISA_BEGIN_TARGET
@@ -41,7 +42,11 @@ struct DotGroups {
   Index results_apart;
 };
 
-template <class Step, int kColumns>
+// Without masks, lines of floats must fill a vector.
+template <class Step>
+constexpr Index kLeastDotTerms = kIsFloat<Step> && !simd::kHasMaskedMemory ? kSpan<Step> : 1;
+
+template <class Step, int kColumns, int kLines = kDotLines>
 struct DotTile {
   using Sum = typename Step::Sum;
   static constexpr Index kWidth = kSpan<Step>, kSize = sizeof(typename Step::B);
@@ -49,20 +54,48 @@ struct DotTile {
 
   POLYISA_INLINE void clear() {
 #pragma GCC unroll 32
-    for (int i = 0; i < kDotLines * kColumns; ++i)
+    for (int i = 0; i < kLines * kColumns; ++i)
       sums[i / kColumns][i % kColumns] = typename Step::Sums{};
   }
 
-  POLYISA_INLINE void step(const char* const* lines, const char* vectors, Index stride, Index at,
-                           Index count, uint8_t flip) {
+  // Where a vector of terms is, and which of them count.
+  struct Terms {
+    Index at, count;
+    uint8_t flip;
+
+    template <class To>
+    POLYISA_INLINE Vec<To, kWidth> of(const char* line) const {
+      return load_terms<To, kWidth>(line + at, count, flip);
+    }
+    POLYISA_INLINE Terms unflipped() const { return {at, count, 0}; }
+  };
+
+  // The last whole vector of a line, without the terms that have been summed.
+  struct LastTerms {
+    Index at, count;
+
+    template <class To>
+    POLYISA_INLINE Vec<To, kWidth> of(const char* line) const {
+      using Bits = simd::UnsignedOfSize<sizeof(To)>;
+      static constexpr int64_t kClearThenSet[8] = {0, 0, 0, 0, -1, -1, -1, -1};
+      const auto kept =
+          simd::load<kWidth>(reinterpret_cast<const Bits*>(kClearThenSet + 4) + count - kWidth);
+      return simd::reinterpret<To>(simd::load<kWidth>(as_pointer<Bits>(line + at)) & kept);
+    }
+    POLYISA_INLINE LastTerms unflipped() const { return *this; }
+  };
+
+  template <class Which>
+  POLYISA_INLINE void step(const char* const* lines, const char* vectors, Index stride,
+                           Which terms) {
     OfB of_b[kColumns];
 #pragma GCC unroll 8
     for (int v = 0; v < kColumns; ++v) {
-      of_b[v] = load_terms<typename OfB::Element, kWidth>(vectors + v * stride + at, count, 0);
+      of_b[v] = terms.unflipped().template of<typename OfB::Element>(vectors + v * stride);
     }
-#pragma GCC unroll 4
-    for (int r = 0; r < kDotLines; ++r) {
-      auto of_a = load_terms<typename Step::A, kWidth>(lines[r] + at, count, flip);
+#pragma GCC unroll 8
+    for (int r = 0; r < kLines; ++r) {
+      auto of_a = terms.template of<typename Step::A>(lines[r]);
       if constexpr (kColumns > 1) of_a = simd::opaque(of_a);  // One load, not one for each use.
 #pragma GCC unroll 8
       for (int v = 0; v < kColumns; ++v) sums[r][v] = Step::multiply_add(sums[r][v], of_a, of_b[v]);
@@ -73,23 +106,35 @@ struct DotTile {
                                     Index k, uint8_t flip) {
     DotTile tile;
     tile.clear();
-    const Index whole = k / kWidth * kWidth;
+    const Index rest = k & (kWidth - 1), whole = k - rest;
     Index at = 0;
-    if constexpr (kColumns == 1) {  // Twice the sums, to hide the latency of the multiply-add.
-      DotTile other;
-      other.clear();
-      for (; at + 2 * kWidth * kSize <= whole * kSize; at += 2 * kWidth * kSize) {
-        tile.step(lines, vectors, stride, at, kWidth, flip);
-        other.step(lines, vectors, stride, at + kWidth * kSize, kWidth, flip);
-      }
+    if constexpr (kLines * kColumns < 8) {  // Twice the sums, to hide the multiply-add's latency.
+      if (whole >= 4 * kWidth) {
+        DotTile other;
+        other.clear();
+        for (; at + 2 * kWidth * kSize <= whole * kSize; at += 2 * kWidth * kSize) {
+          tile.step(lines, vectors, stride, Terms{at, kWidth, flip});
+          other.step(lines, vectors, stride, Terms{at + kWidth * kSize, kWidth, flip});
+        }
 #pragma GCC unroll 4
-      for (int r = 0; r < kDotLines; ++r)
-        tile.sums[r][0] = simd::opaque(tile.sums[r][0] + other.sums[r][0]);
+        for (int r = 0; r < kLines; ++r)
+          tile.sums[r][0] = simd::opaque(tile.sums[r][0] + other.sums[r][0]);
+      }
     }
     for (; at < whole * kSize; at += kWidth * kSize)
-      tile.step(lines, vectors, stride, at, kWidth, flip);
-    if (whole < k) tile.step(lines, vectors, stride, whole * kSize, k & (kWidth - 1), flip);
+      tile.step(lines, vectors, stride, Terms{at, kWidth, flip});
+    if (rest == 0) return tile;
+    if constexpr (kLeastDotTerms < Step >> 1) {
+      tile.step(lines, vectors, stride, LastTerms{(k - kWidth) * kSize, rest});
+    } else {
+      tile.step(lines, vectors, stride, Terms{whole * kSize, rest, flip});
+    }
     return tile;
+  }
+
+  // Of four lines with one vector.
+  POLYISA_INLINE Vec<Sum, 4> totals_from(int r, int v) const {
+    return totals(sums[r][v], sums[r + 1][v], sums[r + 2][v], sums[r + 3][v]);
   }
 
   // The last line of a short group stands in for those that are missing.
@@ -102,11 +147,11 @@ struct DotTile {
       places[r] = smaller(r, groups.height - 1) * groups.results_apart;
     }
     for (Index group = 0; group < groups.count; ++group) {
-      const DotTile tile = sum(lines, groups.vectors, groups.vector_stride, groups.k, groups.flip);
+      // Not const, or GCC would keep it in memory.
+      DotTile tile = sum(lines, groups.vectors, groups.vector_stride, groups.k, groups.flip);
 #pragma GCC unroll 8
       for (int v = 0; v < kColumns; ++v) {
-        const auto four =
-            totals(tile.sums[0][v], tile.sums[1][v], tile.sums[2][v], tile.sums[3][v]);
+        const auto four = tile.totals_from(0, v);
         char* to = from(groups.results, group, v).data;
         *as_pointer<Sum>(to + places[0]) = simd::lane<0>(four);
         *as_pointer<Sum>(to + places[1]) = simd::lane<1>(four);
@@ -115,11 +160,11 @@ struct DotTile {
       }
 #pragma GCC unroll 4
       for (const char*& line : lines) advance(line, groups.lines.row);
-      __asm__("" ::: "memory");  // Or the compiler would unswitch this loop into many copies.
+      forget_loads();  // Or the compiler would unswitch this loop into many copies.
     }
   }
 
-  typename Step::Sums sums[kDotLines][kColumns];
+  typename Step::Sums sums[kLines][kColumns];
 };
 
 template <class Step, int kColumns = kMostDotColumns>

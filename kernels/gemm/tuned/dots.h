@@ -104,6 +104,7 @@ class Dots {
       const Index column = transposed_ ? line : first_column_ + v;
       if constexpr (kIsFloat<Step>) {
         store_sum(p_, column, sums[v], from(c, line, v).data);
+        forget_loads();  // Or the compiler would unswitch this loop into many copies.
       } else {
         // sum((l - zl) * (v - zv)) = sum(l * v) - zl * sum(v - zv) - zv * sum(l)
         auto sum = static_cast<uint32_t>(sums[v]) -

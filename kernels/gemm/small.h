@@ -1,0 +1,135 @@
+// Products of floats so small that packing, or even a plan, would cost more than it saves.
+
+#ifndef POLYOPS_GEMM_SMALL_H_
+#define POLYOPS_GEMM_SMALL_H_
+
+#include <atomic>
+
+#include "product.h"
+
+namespace polyops::gemm {
+
+// c = clamp(alpha * sum + beta * c + bias), as in a Product.
+template <class T>
+struct Scaling {
+  T alpha;
+  T beta;     // With a bias it is 1, and the bias stands in for each row of c.
+  bool adds;  // beta is not 0.
+  bool clamp;
+  T low, high;
+  const T* bias;
+};
+
+// Strides are in elements. The rows of c are contiguous, and so are the rows or the columns of b.
+template <class T>
+struct SmallProduct {
+  Index m, n, k;
+  const T* a;
+  Index a_row, a_column;
+  const T* b;
+  Index b_line;  // From one contiguous row or column to the next.
+  T* c;
+  Index c_row;
+  Scaling<T>* scaling;  // Null for the plain sums.
+};
+
+// What a tile needs beyond its arguments. A gap is a row's stride less its length, so that all
+// dense products of m rows have the same panel.
+template <class T>
+struct SmallPanel {
+  Index m;
+  Index a_gap, a_column, b_gap, c_gap;
+  const Scaling<T>* scaling;
+};
+
+// Of contiguous rows of b.
+template <class T>
+[[gnu::always_inline]] constexpr SmallPanel<T> panel_of(const SmallProduct<T>& p, Index columns) {
+  return {p.m, p.a_row - p.k, p.a_column, p.b_line - columns, p.c_row - columns, p.scaling};
+}
+
+// Kernels return 0, so that an entry point can end by jumping to one. This kind uses up its
+// product.
+template <class T>
+using SmallKernel = int (*)(SmallProduct<T>&);
+
+// On x86-64, n, k and a are in the registers where polyops_sgemm got them.
+template <class T>
+using PanelKernel = int (*)(const SmallPanel<T>&, const T* b, T* c, Index n, Index k, const T* a);
+
+constexpr size_t kTinySide = 16;
+
+// No longer side is small, so no product of the sides overflows.
+constexpr size_t kLongestSmallSide = 32768;
+
+// Contiguous columns of b, up to this long, can be turned into rows on the stack.
+constexpr Index kMostTransposedTerms = 128;
+
+// Whether each side is from 1 to `most`, a power of two.
+[[gnu::always_inline]] constexpr bool sides_are_up_to(size_t most, Index m, Index n, Index k) {
+  const auto last = [](Index side) { return static_cast<size_t>(side) - 1; };
+  return (last(m) | last(n) | last(k)) < most;
+}
+
+// The kernels of one target.
+template <class T>
+struct SmallKernels {
+  // For contiguous rows of b, and sides up to kTinySide.
+  [[gnu::always_inline]] PanelKernel<T> tiny(Index m, Index n) const {
+    return panels[tiny_choices[m - 1][n - 1]];
+  }
+
+  [[gnu::always_inline]] int run(SmallProduct<T>& p, bool b_has_rows) const {
+    if (!b_has_rows) return with_columns_of_b(p);
+    if (!sides_are_up_to(kTinySide, p.m, p.n, p.k)) return with_rows_of_b(p);
+    return tiny(p.m, p.n)(panel_of(p, p.n), p.b, p.c, p.n, p.k, p.a);
+  }
+
+  uint8_t tiny_choices[kTinySide][kTinySide];
+  SmallKernel<T> with_rows_of_b, with_columns_of_b;
+  PanelKernel<T> panels[72];
+};
+
+// Whether the operands stay in any CPU's second cache, and the kernels can read b.
+template <class T>
+[[gnu::always_inline]] constexpr bool is_small(const SmallProduct<T>& p, bool b_has_rows) {
+  constexpr Index kKiB = 1024 / sizeof(T), kMostRowsForDots = 16;
+  if (sides_are_up_to(64, p.m, p.n, p.k)) return true;
+  if (!sides_are_up_to(kLongestSmallSide, p.m, p.n, p.k)) return false;
+  const Index of_a = p.m * p.k, of_b = p.k * p.n;
+  if (of_a > 512 * kKiB || of_b > 256 * kKiB || p.m * p.n > 256 * kKiB) return false;
+
+  // A matrix that is read only once comes from that cache sooner in the long streams of the other
+  // paths, above all where dot products read it.
+  const bool by_dots = p.a_column == 1 && (!b_has_rows || p.n <= 2);
+  if ((p.m == 1 || p.n <= 1 + by_dots) && of_a + of_b > (by_dots ? 48 : 128) * kKiB) return false;
+
+  if (b_has_rows) return p.k * p.b_line <= 256 * kKiB;
+  return p.k <= kMostTransposedTerms || (by_dots && !p.scaling && p.m <= kMostRowsForDots);
+}
+
+// Of a small product: whether it takes several microseconds.
+template <class T>
+[[gnu::always_inline]] constexpr bool is_worth_threads(const SmallProduct<T>& p) {
+  return int64_t{p.m * p.n} * p.k > (1 << 21) / Index{sizeof(T)};
+}
+
+template <class T>
+POLYOPS_HIDDEN inline std::atomic<const SmallKernels<T>*> known_small_kernels{nullptr};
+
+template <class T>
+[[gnu::cold]] const SmallKernels<T>* find_small_kernels();
+
+// Null for the reference product.
+template <class T>
+[[gnu::always_inline]] inline const SmallKernels<T>* small_kernels() {
+  const SmallKernels<T>* known = known_small_kernels<T>.load(std::memory_order_relaxed);
+  return known ? known : find_small_kernels<T>();
+}
+
+// Runs the product if it is a small one of floats.
+bool multiply_if_small(const Product& product);
+
+}  // namespace polyops::gemm
+
+#endif  // POLYOPS_GEMM_SMALL_H_

@@ -1,0 +1,27 @@
+// Ways to keep the compiler from spending registers, which a kernel of a few nanoseconds would have
+// to save and restore.
+
+#ifndef POLYOPS_GEMM_TUNED_HELD_H_
+#define POLYOPS_GEMM_TUNED_HELD_H_
+
+#include "step.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+// Hides how a value was made, so that one register holds it, and none what it came from.
+template <class Value>
+POLYISA_INLINE Value held(Value value) {
+  __asm__("" : "+r"(value));
+  return value;
+}
+
+// What was read from memory before this is read again after it.
+POLYISA_INLINE void forget_loads() { __asm__("" ::: "memory"); }
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_HELD_H_

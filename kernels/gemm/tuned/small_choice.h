@@ -1,0 +1,103 @@
+// Small products of floats: chooses among tiles, dot products and copies, by their costs.
+
+#ifndef POLYOPS_GEMM_TUNED_SMALL_CHOICE_H_
+#define POLYOPS_GEMM_TUNED_SMALL_CHOICE_H_
+
+#include "small_copies.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+// Costs count the slots of a core that does two vector multiply-adds, or two loads, a cycle.
+template <class T>
+struct SmallCosts {
+  static constexpr Index kLanes = simd::kLanes<T>;
+  static constexpr Index kCall = 75;
+  static constexpr Index kCopyingAnElement = 2, kTransposingAVector = 8;
+
+  static constexpr Index vector_of_columns(Index m, Index k, bool b_has_rows) {
+    return (m + (b_has_rows ? 0 : kTransposingAVector)) * k;
+  }
+
+  // Half a vector of columns, two terms at a time.
+  static constexpr Index pairs(Index m, Index k) { return (m + 2) * (k * 5 / 8 + 4); }
+
+  // Loads bound them, above all with few rows. Each also adds up its lanes.
+  static constexpr Index dots(Index m, Index n, Index k) {
+    return m * round_up(n, 4) * (divide_up(k, kLanes) * (m < 3 ? 4 : 3) / 2 + 4);
+  }
+
+  // The greatest cost, where run_turned cannot take the last n columns.
+  static constexpr Index turned(const SmallProduct<T>& p, Index n, bool copies_b) {
+    const Index storing = 2 * kCall + kCopyingAnElement * p.m * n;
+    if (p.a_column != 1) {
+      return p.a_row == 1 ? storing + (n + 1) * divide_up(p.m, kLanes) * p.k : PTRDIFF_MAX;
+    }
+    if (p.k < kLanes || !fits_copy<T>(n, p.k)) return PTRDIFF_MAX;
+    return storing + dots(n, p.m, p.k) + (copies_b ? kCopyingAnElement * n * p.k : 0);
+  }
+};
+
+// Columns that do not fill a vector waste its lanes, so they may be better off apart.
+template <class T>
+[[gnu::noinline]] int run_with_spare_columns(SmallProduct<T>& p, bool b_has_rows) {
+  using Cost = SmallCosts<T>;
+  const Index spare = p.n & (Cost::kLanes - 1), whole = p.n - spare;
+  const Index b_row = b_has_rows ? p.b_line : 1, b_column = b_has_rows ? 1 : p.b_line;
+  const Index together = Cost::vector_of_columns(p.m, p.k, b_has_rows);
+  const bool takes_pairs = b_has_rows && p.a_column == 1 && 2 * spare <= Cost::kLanes;
+  const Index in_pairs = takes_pairs ? Cost::pairs(p.m, p.k) + (whole ? Cost::kCall : 0) : together;
+  const Index turned = Cost::turned(p, spare, b_row != 1);
+  const SmallKernel<T> tiles = b_has_rows ? run_small_tiles<T> : run_on_copy_of_b<T>;
+  if (together <= smaller(in_pairs, turned)) return tiles(p);
+  if (whole) {
+    const T* const rest = p.b + whole * b_column;
+    run_first_columns(tiles, p, whole);
+    p.b = rest;
+  }
+  return turned < in_pairs ? run_turned(p, b_row, b_column) : run_small_tiles(p);
+}
+
+template <class T>
+POLYISA_INLINE bool has_costly_spare_columns(const SmallProduct<T>& p) {
+  return p.m * p.k > 3 * SmallCosts<T>::kCall && (p.n & (SmallCosts<T>::kLanes - 1)) != 0;
+}
+
+template <class T>
+int run_with_rows_of_b(SmallProduct<T>& p) {
+  // A contiguous column of c is also a row of the transposed product.
+  if (__builtin_expect(p.n == 1 && p.c_row == 1, 0)) {
+    const bool by_dots = p.a_column == 1 && p.b_line == 1 && p.k >= 8 && !p.scaling;
+    if (by_dots || (p.a_row == 1 && !(p.scaling && p.scaling->bias))) {
+      std::swap(p.m, p.n);
+      std::swap(p.a, p.b);
+      std::swap(by_dots ? p.a_row : p.a_column, p.b_line);
+      return by_dots ? run_small_dots(p) : run_small_tiles(p);
+    }
+  }
+  return has_costly_spare_columns(p) ? run_with_spare_columns(p, true) : run_small_tiles(p);
+}
+
+template <class T>
+int run_with_columns_of_b(SmallProduct<T>& p) {
+  using Cost = SmallCosts<T>;
+  const Index m = p.m, n = p.n, k = p.k;
+  if (n == 1 || (k == 1 && p.b_line == 1)) {
+    p.b_line = 1;
+    return run_with_rows_of_b(p);
+  }
+  if (k > kMostTransposedTerms) return run_small_dots(p);
+  // Many rows by a few columns are better turned.
+  if (p.a_column == 1 && !p.scaling && k >= kLeastSmallDotTerms<T> && (m < 8 || n >= 4)) {
+    const Index by_tiles = Cost::vector_of_columns(m, k, false) * divide_up(n, Cost::kLanes);
+    if (Cost::dots(m, n, k) < by_tiles + Cost::kCall) return run_small_dots(p);
+  }
+  return has_costly_spare_columns(p) ? run_with_spare_columns(p, false) : run_on_copy_of_b(p);
+}
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_SMALL_CHOICE_H_

@@ -1,0 +1,252 @@
+// The register tile for small products of floats. It reads the operands where they lie, and its
+// vectors are no wider than they must be.
+
+#ifndef POLYOPS_GEMM_TUNED_SMALL_TILE_H_
+#define POLYOPS_GEMM_TUNED_SMALL_TILE_H_
+
+#include <utility>
+
+#include "../small.h"
+#include "held.h"
+#include "tile.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+// The n columns of a tile, which fill all but the last of its vectors. Without masks, that one
+// overlaps the one before it, and a lone vector is two halves that overlap.
+template <class T, size_t N, int kVectors>
+struct TileColumns {
+  static constexpr Index kLanes = N;
+  static constexpr int kLast = kVectors - 1;
+
+  POLYISA_INLINE Vec<T, N> load(const T* values, int v) const {
+    if (v < kLast) return simd::load<N>(values + v * kLanes);
+    if constexpr (simd::kHasMaskedMemory) {
+      return simd::load_first<N>(values + kLast * kLanes, static_cast<size_t>(n - kLast * kLanes));
+    } else if constexpr (kVectors > 1) {
+      return simd::load<N>(values + n - kLanes);
+    } else {
+      return simd::join(simd::load<N / 2>(values), simd::load<N / 2>(values + n - kLanes / 2));
+    }
+  }
+
+  POLYISA_INLINE void store(T* values, int v, Vec<T, N> sums) const {
+    if (v < kLast) return simd::store(values + v * kLanes, sums);
+    if constexpr (simd::kHasMaskedMemory) {
+      simd::store_first(values + kLast * kLanes, sums, static_cast<size_t>(n - kLast * kLanes));
+    } else if constexpr (kVectors > 1) {
+      simd::store(values + n - kLanes, sums);
+    } else {
+      simd::store(values, simd::lower(sums));
+      simd::store(values + n - kLanes / 2, simd::upper(sums));
+    }
+  }
+
+  Index n;
+};
+
+// One column of a tile's rows of a. An x86 address scales its index by 2 or 4, so a pointer and the
+// odd multiples of the stride reach several rows. That spares registers, which would be saved.
+template <int kRows>
+struct TileRows {
+  static constexpr int kReach = kRows > 10 ? (kRows > 14 ? 8 : 7) : 5, kPointers =
+                                                                           divide_up(kRows, kReach);
+  static constexpr int kMultiples = static_cast<int>(larger(smaller(kRows, kReach) / 2, 1));
+
+  POLYISA_INLINE TileRows(const char* a, Index a_row) {
+#pragma GCC unroll 4
+    for (int i = 0; i < kMultiples; ++i) odd[i] = i == 0 ? a_row : held(odd[i - 1] + 2 * a_row);
+#pragma GCC unroll 4
+    for (int i = 0; i < kPointers; ++i) first[i] = i == 0 ? a : first[i - 1] + held(kReach * a_row);
+  }
+
+  POLYISA_INLINE const char* row(int r) {
+    const int step = r % kReach;
+    if (step == 0) return first[r / kReach];
+    const int scale = step & -step;
+    Index& multiple = odd[step / scale / 2];
+    // Or the compiler would keep the scaled multiple in another register.
+    if (scale > 1) __asm__ volatile("" : "+r"(multiple));
+    return first[r / kReach] + scale * multiple;
+  }
+
+  POLYISA_INLINE void move(Index bytes) {
+#pragma GCC unroll 4
+    for (const char*& pointer : first) advance(pointer, bytes);
+  }
+
+  const char* first[kPointers];
+  Index odd[kMultiples];
+};
+
+template <class T, size_t N, int kRows, int kVectors>
+struct SmallTile {
+  using Step = FloatStep<T, N>;
+  using Sums = Accumulators<Step, kRows, kVectors>;
+  static constexpr Index kSize = sizeof(T);
+  static constexpr int kCount = kRows * kVectors;
+
+  // Where a register holds two rows of b, each column takes two lanes and a step takes two terms.
+  static constexpr bool kTakesPairs = simd::kHasFma && 2 * N <= simd::kLanes<T>;
+
+  // Two units with a latency of four want eight sums, so a small tile keeps several sets of them.
+  static constexpr int kSets = !simd::kHasFma ? 1
+                               : kTakesPairs  ? (kRows <= 4 ? 2 : 1)
+                               : kCount <= 2  ? 4
+                               : kCount <= 6  ? 2
+                                              : 1;
+
+  // Fewer terms would not repay adding up the sets or the pairs.
+  static constexpr Index kLeastForLongSteps = kSets == 1 ? 6 : 8;
+
+  POLYISA_INLINE SmallTile(const SmallPanel<T>& panel, const T* a, const T* b, Index n, Index k)
+      : columns{n},
+        a(reinterpret_cast<const char*>(a), held((k + panel.a_gap) * kSize)),
+        a_column(panel.a_column * kSize),
+        b(reinterpret_cast<const char*>(b)),
+        b_row((n + panel.b_gap) * kSize) {}
+
+  static int run(const SmallPanel<T>& panel, const T* b, T* c, Index n, Index k, const T* a) {
+    SmallTile tile(panel, a, b, n, k);
+    Sums sums = tile.sum(k);
+    forget_loads();
+    const Index c_row = n + panel.c_gap;
+    if (__builtin_expect(panel.scaling != nullptr, 0)) tile.scale(sums, *panel.scaling, c, c_row);
+    tile.store(sums, c, c_row);
+    return POLYOPS_OK;
+  }
+
+  POLYISA_INLINE void add_term(Sums& to) {
+    Vec<T, N> of_b[kVectors];
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) {
+      of_b[v] = columns.load(as_pointer<T>(b), v);
+      if constexpr (kRows > 1) of_b[v] = simd::opaque(of_b[v]);  // One load, not one for each use.
+    }
+#pragma GCC unroll 16
+    for (int r = 0; r < kRows; ++r) {
+      const auto of_a = Step::load_a(a.row(r));
+#pragma GCC unroll 8
+      for (int v = 0; v < kVectors; ++v) {
+        to.sums[r][v] = Step::multiply_add(to.sums[r][v], of_a, of_b[v]);
+      }
+    }
+    a.move(a_column);
+    advance(b, b_row);
+  }
+
+  POLYISA_INLINE void add_in_sets(Sums& sums, Index& k) {
+    Sums others[kSets - 1];
+#pragma GCC unroll 4
+    for (Sums& set : others) set.start(nullptr, 0);
+    do {
+      add_term(sums);
+#pragma GCC unroll 4
+      for (Sums& set : others) add_term(set);
+    } while ((k = held(k - kSets)) >= kSets);
+#pragma GCC unroll 32
+    for (int i = 0; i < kCount * (kSets - 1); ++i) {
+      auto& sum = sums.sums[i % kRows][i / kRows % kVectors];
+      sum = sum + others[i / kCount].sums[i % kRows][i / kRows % kVectors];
+    }
+  }
+
+  template <size_t... kLane>
+  POLYISA_INLINE void add_in_pairs(Sums& sums, Index& k, std::index_sequence<kLane...>) {
+    using Pairs = Vec<T, 2 * N>;
+    constexpr size_t kSecond = Vec<T, N>::kRawBytes / sizeof(T);
+    Pairs sets[kSets][kRows];
+#pragma GCC unroll 16
+    for (int i = 0; i < kSets * kRows; ++i) sets[i / kRows][i % kRows] = Pairs{};
+    do {
+#pragma GCC unroll 4
+      for (auto& set : sets) {
+        const Pairs of_b{__builtin_shufflevector(columns.load(as_pointer<T>(b), 0).raw,
+                                                 columns.load(as_pointer<T>(b + b_row), 0).raw,
+                                                 (kLane / 2 + kLane % 2 * kSecond)...)};
+#pragma GCC unroll 16
+        for (int r = 0; r < kRows; ++r) set[r] = simd::mul_add(load_pair(a.row(r)), of_b, set[r]);
+        a.move(2 * kSize);
+        advance(b, 2 * b_row);
+      }
+    } while ((k = held(k - 2 * kSets)) >= 2 * kSets);
+#pragma GCC unroll 16
+    for (int r = 0; r < kRows; ++r) {
+      const auto pairs = (kSets == 1 ? sets[0][r] : sets[0][r] + sets[kSets - 1][r]).raw;
+      const Pairs halves{__builtin_shufflevector(pairs, pairs, (kLane % N * 2 + kLane / N)...)};
+      sums.sums[r][0] = simd::lower(halves) + simd::upper(halves);
+    }
+  }
+
+  POLYISA_INLINE static Vec<T, 2 * N> load_pair(const char* terms) {
+    if constexpr (sizeof(T) == 4) {
+      return simd::reinterpret<T>(simd::broadcast<N>(read<double>(terms)));
+    } else {
+      // Only x86 has room for two such rows. GCC would shuffle in registers.
+      typename Vec<T, 2 * N>::Register all;
+      const auto& pair = *reinterpret_cast<const T(*)[2]>(terms);
+      if constexpr (simd::kHasMaskedMemory) {
+        __asm__("vbroadcastf32x4 %1, %0" : "=v"(all) : "m"(pair));
+      } else {
+        __asm__("vbroadcastf128 %1, %0" : "=x"(all) : "m"(pair));
+      }
+      return {all};
+    }
+  }
+
+  POLYISA_INLINE void scale(Sums& sums, const Scaling<T>& scaling, const T* c, Index c_row) const {
+    sums.scale(scaling.alpha);
+    if (scaling.adds) {
+      const auto factor = simd::broadcast<N>(scaling.beta);
+      const T* added = scaling.bias ? scaling.bias : c;
+      const Index stride = held(scaling.bias ? 0 : c_row);
+#pragma GCC unroll 16
+      for (int r = 0; r < kRows; ++r, added = held(added + stride)) {
+#pragma GCC unroll 8
+        for (int v = 0; v < kVectors; ++v) {
+          sums.sums[r][v] = simd::mul_add(factor, columns.load(added, v), sums.sums[r][v]);
+        }
+      }
+    }
+    if (scaling.clamp) sums.clamp(scaling.low, scaling.high);
+  }
+
+  POLYISA_INLINE Sums sum(Index k) {
+    Sums sums;
+    sums.start(nullptr, 0);
+    if ((kTakesPairs ? a_column == kSize : kSets > 1) && k >= kLeastForLongSteps) {
+      if constexpr (kTakesPairs) {
+        add_in_pairs(sums, k, std::make_index_sequence<2 * N>{});
+      } else if constexpr (kSets > 1) {
+        add_in_sets(sums, k);
+      }
+      if (k == 0) return sums;
+    }
+    do {
+      add_term(sums);
+    } while (--k != 0);
+    return sums;
+  }
+
+  POLYISA_INLINE void store(const Sums& sums, T* c, Index c_row) const {
+#pragma GCC unroll 16
+    for (int r = 0; r < kRows; ++r, c = held(c + c_row)) {
+#pragma GCC unroll 8
+      for (int v = 0; v < kVectors; ++v) columns.store(c, v, sums.sums[r][v]);
+    }
+  }
+
+  TileColumns<T, N, kVectors> columns;
+  TileRows<kRows> a;
+  Index a_column;
+  const char* b;
+  Index b_row;
+};
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_SMALL_TILE_H_

@@ -1,0 +1,63 @@
+// The paths of small float products, which turn on the sides, the layouts and the options.
+
+#include "case.h"
+
+namespace gemm_test {
+namespace {
+
+class Small : public OnTarget {
+ protected:
+  std::unique_ptr<Case> draw(const Sides& sides) {
+    const DLDataType type = random.one_in(2) ? kF32 : kF64;
+    const auto rows = [&] { return random.one_in(3) ? Order::kPaddedRows : Order::kRows; };
+    const auto columns = [&] { return random.one_in(3) ? Order::kPaddedColumns : Order::kColumns; };
+    const auto order = [&] { return random.one_in(3) ? columns() : rows(); };
+    auto product = std::make_unique<Case>(random, Types{type, type, type}, sides,
+                                          Orders{order(), order(), rows()});
+    if (random.one_in(3)) product->draw_options(random);
+    return product;
+  }
+
+  int64_t terms() { return random.between(1, 300 >> random.between(0, 5)); }
+};
+INSTANTIATE_ON_TARGET(Small, "gemm_small_f32");
+
+// With enough terms for the longer steps, and every remainder of them.
+TEST_P(Small, EveryTile) {
+  for (int64_t m = 1; m <= 34; m += is_quick() ? random.between(1, 5) : 1) {
+    for (int64_t n = 1; n <= 145; n += is_quick() ? random.between(1, 2 * n) : 1 + n / 40) {
+      ASSERT_TRUE(draw({m, n, random.between(6, 19)})->passes());
+    }
+  }
+}
+
+TEST_P(Small, FewRows) {
+  for (int trial = 0; trial < (is_quick() ? 40 : 1500); ++trial) {
+    const int64_t m = random.between(1, 18 >> random.between(0, 3));
+    ASSERT_TRUE(draw({m, random.between(1, 70), terms()})->passes());
+  }
+}
+
+TEST_P(Small, FewOrSpareColumns) {
+  for (int trial = 0; trial < (is_quick() ? 30 : 1500); ++trial) {
+    const int64_t spare = random.between(1, 15 >> random.between(0, 3));
+    const int64_t n = spare + (random.one_in(3) ? 16 * random.between(1, 5) : 0);
+    ASSERT_TRUE(draw({random.between(1, is_quick() ? 70 : 140), n, terms()})->passes());
+  }
+}
+
+// Threads cut such products into strips of rows, and a kernel sums by the rows that it gets.
+TEST_P(Small, BitsDoNotDependOnTheThreads) {
+  for (int trial = 0; trial < (is_quick() ? 1 : 30); ++trial) {
+    const auto product =
+        draw({random.between(48, 150), random.between(100, 150), random.between(100, 128)});
+    ASSERT_TRUE(product->passes());
+    const std::vector<double> alone = product->c.values();
+    product->c.fill(1);
+    ASSERT_EQ(product->run(make_context(2 + trial % 4).get()), 0);
+    ASSERT_TRUE(product->c.values() == alone) << product->describe();
+  }
+}
+
+}  // namespace
+}  // namespace gemm_test
