@@ -137,9 +137,15 @@ class Blocked {
     tile.ahead.steps = tile.steps / (kMostRows + 1);
   }
 
-  // Where the next panel is the first to read its columns of b.
+  // The columns of b that will be read for the first time next.
   POLYISA_INLINE void prefetch_b(const Part& part, const Block& block, const Block& panel,
                                  Tile<Sum>& tile) const {
+    if (kIsFloat<Step> && blocking_.b == SourceOfB::kInPlace) {
+      tile.ahead.b = tile.b + 2 * kLine;
+      tile.ahead.b_vector = kLine;
+      tile.ahead.b_step = p_.b.row;
+      return;
+    }
     const bool next_is_new = panel.columns.end < block.columns.end
                                  ? panel.rows.begin == block.rows.begin
                                  : panel.rows.end == block.rows.end;

@@ -14,11 +14,12 @@ namespace {
 // strip also takes a remainder of less than a tile.
 constexpr Index kStrip = 48;
 
-// Enough terms that reading and writing c costs little beside summing them.
-constexpr Index kDeepestBytes = 3072;
+// Enough terms that reading and writing c costs little beside summing them. More would crowd the
+// second cache with strips of a, so a few rows or a single tile of columns take twice as many.
+constexpr Index kDeepestBytes = 1536;
 
-// Each row of b in memory is a page to translate and a stream to prefetch.
-constexpr Index kMostFarRows = 192;
+// Each row of a far b is a page to translate and a stream to prefetch.
+constexpr Index kMostFarRows = 128;
 
 // Up to here the time goes to writing c, which is quickest along a few rows at a time.
 constexpr Index kFewTerms = 24;
@@ -56,15 +57,15 @@ constexpr bool crowds_sets(Index stride) { return stride % (8 * kLine) == 0; }
 // Few rows take the widest tile that holds them all, so that b is read once.
 template <class Step>
 POLYISA_INLINE Index widest_tile(Index m, Index n) {
-  constexpr Index kUsual = kRegisters == 16 ? 2 : Step::kRegistersOfB == 1 ? 4 : 3;
   const Index vectors = divide_up(n, Step::kColumns);
   if (m <= rows_that_fit<Step>(kMostVectors) && vectors >= kMostVectors) return kMostVectors;
   if (m <= rows_that_fit<Step>(4)) return smaller(vectors, 4);
-  if (m > kFewRows) return smaller(vectors, kUsual);
-  // Whichever width covers the rows with the fewer tiles. Of two equals, the higher is the better.
-  const Index by_three = divide_up(m, rows_that_fit<Step>(3)) * kUsual;
-  const Index by_usual = divide_up(m, rows_that_fit<Step>(kUsual)) * 3;
-  return smaller(vectors, by_three < by_usual + (kUsual > 3) ? 3 : kUsual);
+  // Of the two widths that fill the registers best, the wider has fewer loads for each sum.
+  constexpr Index kNarrow = kRegisters == 16 ? 2 : 3, kWide = kNarrow + 1;
+  constexpr Index kHigh = rows_that_fit<Step>(kNarrow), kLow = rows_that_fit<Step>(kWide);
+  const bool is_wide = m > kFewRows ? kLow * kWide >= kHigh * kNarrow
+                                    : divide_up(m, kLow) * kNarrow < divide_up(m, kHigh) * kWide;
+  return smaller(vectors, is_wide ? kWide : kNarrow);
 }
 
 // The width of the next tile, which avoids leaving a lone vector for the last.
@@ -91,14 +92,21 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
   const Index tile_width = blocking.vectors * Step::kColumns;
   const bool cached = blocking.b == SourceOfB::kCached;
   const bool one_pass = p.m <= TileKernels<Step>::height_of(blocking.vectors);
-  const bool in_place =
-      !cached && p.b.column == kSize && (one_pass || (p.m <= kFewRows && !crowds_sets(p.b.row)));
+  const bool in_place = !cached && p.b.column == kSize &&
+                        (one_pass || (p.m <= (blocking.b_is_in_memory ? kFewRows / 2 : kFewRows) &&
+                                      !crowds_sets(p.b.row)));
   if (in_place) blocking.b = SourceOfB::kInPlace;
 
-  Index deepest = smaller(kDeepestBytes, larger(l2 / 256, 256)) / kSize;
+  Index deepest =
+      smaller(kDeepestBytes, larger(l2 / 256, 256)) / kSize * (in_place || n <= tile_width ? 2 : 1);
   if (cached && one_pass) deepest = p.k;
-  if (in_place && n > tile_width && blocking.b_is_in_memory) {
-    deepest = smaller(deepest, kMostFarRows);
+  if (in_place) {
+    // The hardware follows wide tiles through the last cache, and prefetches only get in its way.
+    const bool is_narrow = tile_width * kSize < 2 * kLine;
+    blocking.prefetches_b &= is_narrow;
+    blocking.b_is_in_memory &= !is_narrow;
+    const bool prefetches = blocking.prefetches_b || blocking.b_is_in_memory;
+    if (prefetches && n > tile_width) deepest = smaller(deepest, kMostFarRows);
   }
   blocking.depth = even_piece(p.k, deepest, 16);
 
@@ -109,11 +117,10 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
 
   // Where the terms are few, the hardware's own prefetcher follows a and c.
   const bool is_deep = p.k >= 96;
-  blocking.a_is_far = is_deep && p.a.column == kSize && p.m > kStrip && p.m * p.k * kSize > l2 / 2;
+  blocking.a_is_far = is_deep && n > tile_width && p.a.column == kSize && p.m > kStrip &&
+                      p.m * p.k * kSize > l2 / 2;
   blocking.c_is_far = is_deep && p.m * n * kSize > l2;
-  // Tiles one line wide gain from it for longer.
-  const Index most_terms = tile_width * kSize <= kLine ? 2 * kFewTerms : kFewTerms;
-  blocking.walks_rows = p.k <= most_terms && n > 2 * tile_width && !in_place && p.c.column == kSize;
+  blocking.walks_rows = p.k <= kFewTerms && n > 2 * tile_width && !in_place && p.c.column == kSize;
 }
 
 template <class Step>
@@ -126,16 +133,16 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   blocking.vectors = widest_tile<Step>(p.m, n);
   blocking.b = cached ? SourceOfB::kCached : SourceOfB::kPacked;
   blocking.b_is_in_memory = b_bytes > static_cast<Index>(hardware.l3_bytes) / 2;
+  blocking.prefetches_b = b_bytes > l2 / 2;
   blocking.a_is_far = blocking.c_is_far = blocking.walks_rows = false;
   if constexpr (kIsFloat<Step>) {
     choose_for_floats<Step>(p, n, l2, blocking);
   } else {
     choose_for_integers<Step>(p, blocking);
   }
-  // The hardware follows a b that is read in place, and prefetches only get in its way.
-  blocking.prefetches_b = b_bytes > l2 / 2 && blocking.b != SourceOfB::kInPlace;
 
-  const Index tile_width = blocking.vectors * Step::kColumns, block_bytes = l2 / 2;
+  // The rest of the second cache is for two strips of a, and for c on its way through.
+  const Index tile_width = blocking.vectors * Step::kColumns, block_bytes = l2 * 3 / 8;
   blocking.width =
       blocking.depth * n * kSize <= block_bytes
           ? n

@@ -193,7 +193,7 @@ struct Accumulators {
       for (int v = 0; v < kVectors; ++v) of_b[v] = Step::load_b(place.b + vectors.of[v]);
       step(place.a, rows, of_b);
       if constexpr (kPrefetches) {
-        prefetch(place.ahead);
+        __builtin_prefetch(place.ahead);
         advance(place.ahead, ahead_step);
       }
       advance(place.a, a_step);

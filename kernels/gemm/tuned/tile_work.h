@@ -9,7 +9,7 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-// What tiles fetch into the second cache while they sum.
+// What tiles prefetch while they sum.
 struct Ahead {
   const char* b;  // Each tile takes one vector of columns, a line at each step.
   Index b_vector, b_step;
