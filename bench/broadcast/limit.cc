@@ -29,36 +29,34 @@ void put(Register* to, Register value) {
 #endif
 }
 
-// `kWhole` inputs are as large as the output. With each piece of those it reads `part` vectors of a
-// smaller one.
+// `kWhole` inputs are as large as the output.
 template <int kWhole, bool kStream>
-bench::Contestant traffic(Arrays arrays, size_t count, size_t piece, size_t part) {
-  const auto *a = bench::aligned<Register>(arrays.a), *b = bench::aligned<Register>(arrays.b);
-  auto* out = bench::aligned<Register>(arrays.out);
-  const size_t vectors = count / kLanes - 1;
-  return bench::limit("traffic", [=] {
-    const Register *first = a, *second = b, *smaller = kWhole == 0 ? a : b;
-    Register* to = out;
-    for (size_t i = 0; i < vectors;) {
-      const size_t end = std::min(i + piece, vectors);
-      for (size_t j = 0; j < part && end < vectors; ++j) bench::hold(*smaller++);
+void move(const Register* a, const Register* b, Register* out, size_t vectors) {
 #pragma GCC unroll 4
-      for (; i < end; ++i) {
-        const Register one = Register{} + 1;
-        put<kStream>(to + i, (kWhole > 0 ? first[i] : one) + (kWhole > 1 ? second[i] : one));
-      }
-    }
-  });
+  for (size_t i = 0; i < vectors; ++i) {
+    const Register one = Register{} + 1;
+    put<kStream>(out + i, (kWhole > 0 ? a[i] : one) + (kWhole > 1 ? b[i] : one));
+  }
 }
 
 template <int kWhole>
 bench::Contestant traffic(const Case& sum, Arrays arrays) {
-  const size_t count = count_of(sum.out());
+  const auto *a = bench::aligned<Register>(arrays.a), *b = bench::aligned<Register>(arrays.b);
+  auto* out = bench::aligned<Register>(arrays.out);
+  const size_t count = count_of(sum.out()), vectors = count / kLanes - 1;
+  if (!sum.in_memory)
+    return bench::limit("traffic", [=] { move<kWhole, false>(a, b, out, vectors); });
+
+  // An input that is only a few times smaller must come from memory too.
   const size_t times = count / count_of(kWhole == 0 ? sum.a : sum.b);
-  // An input that is far smaller adds nothing to speak of.
-  const size_t part = kWhole < 2 && times < 16 ? 8 : 0, piece = part != 0 ? part * times : count;
-  return sum.in_memory ? traffic<kWhole, true>(arrays, count, piece, part)
-                       : traffic<kWhole, false>(arrays, count, piece, part);
+  const size_t part = kWhole < 2 && times < 16 ? 8 : 0, piece = part != 0 ? part * times : vectors;
+  return bench::limit("traffic", [=] {
+    const Register* smaller = kWhole == 0 ? a : b;
+    for (size_t at = 0; at + piece <= vectors; at += piece) {
+      for (size_t i = 0; i < part; ++i) bench::hold(*smaller++);
+      move<kWhole, true>(a + at, b + at, out + at, piece);
+    }
+  });
 }
 
 // A row of `b` starts `b_pitch` elements after the last.
@@ -128,10 +126,10 @@ std::optional<bench::Contestant> transposed_limit(const Case& sum, Arrays arrays
              rows = static_cast<size_t>(sum.a.end()[-2]);
   const size_t count = count_of(sum.a), b_pitch = sum.b == sum.a ? length : 0;
   if (std::min(rows, length) < kLanes || (sum.in_memory && sum.a.size() > 2)) return {};
-  const auto move = sum.in_memory ? move_bands : move_blocks;
+  const auto move_plane = sum.in_memory ? move_bands : move_blocks;
   return bench::limit("in blocks", [=] {
     for (size_t at = 0; at < count; at += rows * length) {
-      move({arrays.a + at, arrays.b, arrays.out + at, rows, length, b_pitch});
+      move_plane({arrays.a + at, arrays.b, arrays.out + at, rows, length, b_pitch});
     }
   });
 }

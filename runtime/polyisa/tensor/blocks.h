@@ -110,12 +110,16 @@ class Blocks<Functor, kSize, List<In...>, List<Out...>> {
                                                    spare + i * kLine * N)
                                : Band::of_array(strips[i + 1], top);
       }
-      for (size_t offset = 0, next = second;; offset = next, next += N * kSize) {
-        if (offset > last) offset = last;
-        const char* first = columns + top * kSize + static_cast<ptrdiff_t>(offset / kSize) * stride;
+      const char* first = columns + top * kSize;
+      for (size_t offset = 0, across = second;; across = N * kSize) {
         if (prefetches) Transposer<kSize, N * kSize>::prefetch_columns(first, stride);
         go_down<kRows, N>(first, stride, turned, bands, offset, height);
-        if (offset == last) break;
+        if (last - offset < across) {
+          if (offset == last) break;
+          across = last - offset;
+        }
+        offset += across;
+        first += static_cast<ptrdiff_t>(across / kSize) * stride;
       }
     }
   }

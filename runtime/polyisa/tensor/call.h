@@ -48,8 +48,13 @@ __attribute__((noinline, flatten)) bool try_plane(const Function& function,
   if (plane.length == 0) return false;
   const Variant& variant = *function.known_variant();
   const size_t rows = static_cast<uint32_t>(elements) / static_cast<uint32_t>(plane.length);
-  if (is_better_packed(rows, plane.length, variant.lanes, !plane.has_column)) return false;
-  return variant.rows(strips, rows, plane.length), true;
+  RowLoop* loop = variant.rows;
+  if (is_better_packed(rows, plane.length, variant.lanes, plane.columns == 0)) {
+    const bool is_short = plane.length < variant.lanes && plane.columns < 2;
+    loop = is_short && !works_in_place<A>(strips) ? variant.short_rows : nullptr;
+  }
+  if (loop != nullptr) loop(strips, rows, plane.length);
+  return loop != nullptr;
 }
 
 template <class A>

@@ -103,6 +103,17 @@ bool read_data(const DLTensor* const* tensors, Strip* strips, Counts count_of) {
   return true;
 }
 
+// For strips that read_data has filled.
+template <class A>
+bool works_in_place(const Strip* strips) {
+  bool in_place = false;
+  for (size_t i = 0; i < A::kFirstScalar; ++i) {
+    for (size_t out = A::kFirstOutput; out < A::kCount; ++out)
+      in_place |= strips[i].data == strips[out].data;
+  }
+  return in_place;
+}
+
 // An input has `count` elements, or 0 if it is not recognised. Each meets `repeat` adjacent ones of
 // the output.
 struct Part {
@@ -126,16 +137,16 @@ inline Part read_part(const DLTensor& input, const DLTensor& out) {
 }
 
 struct Plane {
-  size_t length;  // Of a row, or 0 if the call is not recognised.
-  bool has_column;
+  size_t length;   // Of a row, or 0 if the call is not recognised.
+  size_t columns;  // How many inputs are columns.
 };
 
 // `elements` is what count_dense gave for the first output.
 template <class A>
 Plane read_plane(const DLTensor* const* tensors, size_t elements, Strip* strips) {
   const DLTensor& out = *tensors[A::kFirstOutput];
-  size_t counts[A::kFirstScalar], length = elements;
-  bool has_rank = false, has_whole = false, has_row = false, has_column = false;
+  size_t counts[A::kFirstScalar], length = elements, columns = 0;
+  bool has_rank = false, has_whole = false, has_row = false;
 #pragma GCC unroll 8
   for (size_t i = 0; i < A::kFirstScalar; ++i) {
     const auto [repeat, count] = read_part(*tensors[i], out);
@@ -152,10 +163,11 @@ Plane read_plane(const DLTensor* const* tensors, size_t elements, Strip* strips)
     POLYISA_REQUIRE((length == elements || length == cut) &&
                     (repeat == 1 || repeat * count == elements));
     length = cut;
-    (repeat == 1 ? has_row : has_column) = true;
+    has_row |= repeat == 1;
+    columns += repeat != 1;
   }
   // The output may be no larger than what the inputs broadcast to.
-  POLYISA_REQUIRE(has_rank && (has_whole || (has_row && has_column)));
+  POLYISA_REQUIRE(has_rank && (has_whole || (has_row && columns > 0)));
   POLYISA_REQUIRE(are_flat<A>(tensors, A::kFirstScalar));
   const auto count_of = [&](size_t i) { return i < A::kFirstScalar ? counts[i] : elements; };
   POLYISA_REQUIRE(read_data<A>(tensors, strips, count_of));
@@ -168,7 +180,7 @@ Plane read_plane(const DLTensor* const* tensors, size_t elements, Strip* strips)
       strips[i].row_stride = strips[i].stride * static_cast<ptrdiff_t>(length);
     }
   }
-  return {length, has_column};
+  return {length, columns};
 }
 
 }  // namespace

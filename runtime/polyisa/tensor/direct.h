@@ -22,7 +22,7 @@ __attribute__((noinline)) inline bool packs_planes(Layout layout, size_t lanes) 
 
 // Whether the rows are so short, or so alike, that they are better packed into long runs.
 inline bool is_better_packed(size_t rows, size_t length, size_t lanes, bool periodic) {
-  constexpr size_t kFewRows = 32;
+  constexpr size_t kFewRows = 16;
   return rows > kFewRows &&
          (length < lanes || (periodic && rows >= kManyRows && length <= kLongestPacked));
 }
