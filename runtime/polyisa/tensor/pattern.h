@@ -135,8 +135,9 @@ void copy_items(char* buffer, char* spread, size_t items, const Pattern& pattern
       buffer += bytes;
       return;
     }
-    const auto copy = [](char* near, char* far) {
-      kDirection == Direction::kGather ? memcpy(near, far, kSize) : memcpy(far, near, kSize);
+    const auto copy = [](char* slot, char* element) {
+      kDirection == Direction::kGather ? memcpy(slot, element, kSize)
+                                       : memcpy(element, slot, kSize);
     };
     for (; length >= 4; length -= 4, buffer += 4 * kSize, at += 4 * stride) {
       for (ptrdiff_t i = 0; i < 4; ++i) copy(buffer + i * ptrdiff_t{kSize}, at + i * stride);
