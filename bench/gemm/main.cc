@@ -1,5 +1,6 @@
 // The matrix products of polyops beside the tuned libraries. Shapes are m x n x k.
 
+#include <cmath>
 #include <cstdlib>
 #include <random>
 
@@ -25,16 +26,26 @@ Shapes cubes(std::initializer_list<int> sides) {
 }
 
 // Fresh shapes, so that nothing can be tuned to a list.
-Shapes drawn(int count, const Shape& least, const Shape& most) {
+int between(int low, int high) {
   static std::mt19937 random(bench::seed());
-  const auto between = [](int low, int high) {
-    return std::uniform_int_distribution(low, high)(random);
-  };
+  return std::uniform_int_distribution(low, high)(random);
+}
+
+Shapes drawn(int count, const Shape& least, const Shape& most) {
   Shapes shapes;
   for (int i = 0; i < count; ++i) {
     shapes.push_back({between(least.m, most.m), between(least.n, most.n), between(least.k, most.k),
                       least.trans_a, least.trans_b});
   }
+  return shapes;
+}
+
+// Each octave of a side is as likely as the next. Half of the shapes have a transposed operand.
+Shapes of_every_scale(int count, int longest) {
+  const auto side = [&] { return static_cast<int>(std::pow(longest + 1, between(0, 999) / 1e3)); };
+  Shapes shapes;
+  for (int i = 0; i < count; ++i)
+    shapes.push_back({side(), side(), side(), i % 4 == 2, i % 4 == 3});
   return shapes;
 }
 
@@ -87,6 +98,8 @@ void add_cases() {
   add("GEMM, large", "f64 ", f64, cubes({512, 1024}));
   add("GEMM, odd and skinny", "f32 ", f32, skinny + odd);
   add("GEMM, odd and skinny", "f64 ", f64, drawn(3, {17, 17, 17}, {300, 300, 300}));
+  add("GEMM, sides of every scale up to 300", "f32 ", f32, of_every_scale(20, 300));
+  add("GEMM, sides of every scale up to 300", "f64 ", f64, of_every_scale(12, 300));
   add("GEMM f32, layers with cached weights", "", f32, layers, cached);
   const Shapes small = cubes({8, 16, 32, 64}) + drawn(3, {1, 1, 1}, {64, 64, 64});
   add("GEMM int8, sides up to 64", "to i32 ", i32, small, cached);
