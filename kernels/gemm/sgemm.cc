@@ -171,30 +171,21 @@ template <bool kTransA, bool kTransB>
   return checked_sgemm(call, kTransA, kTransB, alpha, beta);
 }
 
-constexpr Index signed_size(size_t size) { return static_cast<Index>(size); }
+constexpr Index as_index(size_t size) { return static_cast<Index>(size); }
 
-[[gnu::noipa]] int any_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k, float alpha,
-                             const float* a, size_t lda, const float* b, size_t ldb, float beta,
-                             float* c, size_t ldc) {
-  Call call{signed_size(m),
-            signed_size(n),
-            signed_size(k),
-            a,
-            signed_size(lda),
-            1,
-            b,
-            signed_size(ldb),
-            c,
-            signed_size(ldc),
-            nullptr};
+[[gnu::noinline]] int any_sgemm(int trans_a, int trans_b, Index m, Index n, Index k, float alpha,
+                                const float* a, Index lda, const float* b, Index ldb, float beta,
+                                float* c, Index ldc) {
+  Call call{m, n, k, a, lda, 1, b, ldb, c, ldc, nullptr};
   if ((trans_a | trans_b) == 0) return sgemm<false, false>(call, alpha, beta);
   if ((trans_a | trans_b) & ~1) return refuse_transposes(trans_a, trans_b);
   if (!trans_b) return sgemm<true, false>(call, alpha, beta);
   return trans_a ? sgemm<true, true>(call, alpha, beta) : sgemm<false, true>(call, alpha, beta);
 }
 
-[[gnu::noipa]] int dense_sgemm(const float* b, float* c, Index m, Index n, Index k, const float* a,
-                               float alpha, float beta) {
+// Its arguments all fit registers, so the quick checks need not keep the others.
+[[gnu::noinline]] int dense_sgemm(const float* b, float* c, Index m, Index n, Index k,
+                                  const float* a, float alpha, float beta) {
   Call call{m, n, k, a, k, 1, b, n, c, n, nullptr};
   return sgemm<false, false>(call, alpha, beta);
 }
@@ -229,8 +220,8 @@ int polyops_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k, float 
   using namespace polyops::gemm;
   if (holds(trans_a == 0) && holds(trans_b == 0) && holds(lda == k) && holds(ldb == n) &&
       holds(ldc == n)) {
-    return tiny_or_dense_sgemm(b, c, signed_size(m), signed_size(n), signed_size(k), a, alpha,
-                               beta);
+    return tiny_or_dense_sgemm(b, c, as_index(m), as_index(n), as_index(k), a, alpha, beta);
   }
-  return any_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  return any_sgemm(trans_a, trans_b, as_index(m), as_index(n), as_index(k), alpha, a, as_index(lda),
+                   b, as_index(ldb), beta, c, as_index(ldc));
 }

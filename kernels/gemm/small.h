@@ -62,8 +62,13 @@ constexpr size_t kTinySide = 16;
 // No longer side is small, so no product of the sides overflows.
 constexpr size_t kLongestSmallSide = 32768;
 
-// Contiguous columns of b, up to this long, can be turned into rows on the stack.
-constexpr Index kMostTransposedTerms = 128;
+// Contiguous columns of b are turned into rows on the stack, two cache lines wide or as wide as b.
+constexpr Index kCopyBytes = 16384;
+
+template <class T>
+[[gnu::always_inline]] constexpr bool can_copy_b(const SmallProduct<T>& p) {
+  return p.k <= kCopyBytes / (p.n <= 64 / Index{sizeof(T)} ? 64 : 128);
+}
 
 // Whether each side is from 1 to `most`, a power of two.
 [[gnu::always_inline]] constexpr bool sides_are_up_to(size_t most, Index m, Index n, Index k) {
@@ -105,7 +110,7 @@ template <class T>
   if ((p.m == 1 || p.n <= 1 + by_dots) && of_a + of_b > (by_dots ? 48 : 128) * kKiB) return false;
 
   if (b_has_rows) return p.k * p.b_line <= 256 * kKiB;
-  return p.k <= kMostTransposedTerms || (by_dots && !p.scaling && p.m <= kMostRowsForDots);
+  return can_copy_b(p) || (by_dots && !p.scaling && p.m <= kMostRowsForDots);
 }
 
 // Of a small product: whether it takes several microseconds.

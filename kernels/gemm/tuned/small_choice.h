@@ -68,7 +68,8 @@ template <class T>
 int run_with_rows_of_b(SmallProduct<T>& p) {
   // A contiguous column of c is also a row of the transposed product.
   if (__builtin_expect(p.n == 1 && p.c_row == 1, 0)) {
-    const bool by_dots = p.a_column == 1 && p.b_line == 1 && p.k >= 8 && !p.scaling;
+    const bool by_dots =
+        p.a_column == 1 && p.b_line == 1 && p.k >= kLeastSmallDotTerms && !p.scaling;
     if (by_dots || (p.a_row == 1 && !(p.scaling && p.scaling->bias))) {
       std::swap(p.m, p.n);
       std::swap(p.a, p.b);
@@ -87,9 +88,9 @@ int run_with_columns_of_b(SmallProduct<T>& p) {
     p.b_line = 1;
     return run_with_rows_of_b(p);
   }
-  if (k > kMostTransposedTerms) return run_small_dots(p);
+  if (!can_copy_b(p)) return run_small_dots(p);
   // Many rows by a few columns are better turned.
-  if (p.a_column == 1 && !p.scaling && k >= kLeastSmallDotTerms<T> && (m < 8 || n >= 4)) {
+  if (p.a_column == 1 && !p.scaling && k >= kLeastSmallDotTerms && (m < 8 || n >= 4)) {
     const Index by_tiles = Cost::vector_of_columns(m, k, false) * divide_up(n, Cost::kLanes);
     if (Cost::dots(m, n, k) < by_tiles + Cost::kCall) return run_small_dots(p);
   }

@@ -10,8 +10,6 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-constexpr Index kCopyBytes = kMostTransposedTerms * 2 * kLine;
-
 // Turns contiguous columns of b into rows, with the narrowest vector that holds them.
 template <class T, size_t N = 16 / sizeof(T)>
 POLYISA_INLINE void copy_columns(const T* b, Index b_column, Index columns, Index k, T* to,
@@ -30,7 +28,7 @@ template <class T>
   constexpr Index kSize = sizeof(T), kLanes = simd::kLanes<T>;
   alignas(kLine) T copy[kCopyBytes / kSize];
   const Index b_column = p.b_line;
-  const Index widest = (p.k <= kMostTransposedTerms / 2 ? 4 : 2) * kLine / kSize;
+  const Index widest = (p.k * 4 * kLine <= kCopyBytes ? 4 : 2) * kLine / kSize;
   for (const T* b = p.b;; b += widest * b_column) {
     const Index columns = smaller(p.n, widest);
     p.b = copy;

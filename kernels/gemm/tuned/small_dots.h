@@ -14,8 +14,8 @@ namespace {
 template <class T>
 constexpr size_t kNarrowDot = simd::kHasMaskedMemory ? simd::kLanes<T> : 16 / sizeof(T);
 
-template <class T>
-constexpr Index kLeastSmallDotTerms = kLeastDotTerms<FloatStep<T, kNarrowDot<T>>>;
+// So many fill any narrow vector, and fewer would not repay adding up the lanes.
+constexpr Index kLeastSmallDotTerms = 4;
 
 // Multiplies kRows rows of a by the columns of b from `column` on, kColumns at a time, and returns
 // how far that went. In a short group of four, the first column stands in for the missing ones.

@@ -3,6 +3,7 @@
 #ifndef POLYOPS_GEMM_TUNED_SMALL_PANEL_H_
 #define POLYOPS_GEMM_TUNED_SMALL_PANEL_H_
 
+#include "small_shallow.h"
 #include "small_tile.h"
 
 POLYISA_BEGIN_TARGET
@@ -40,7 +41,8 @@ struct TileShapes {
   static constexpr Index most_rows(int width) {
     // Where a vector holds a tiny row, any tiny product is one tile.
     if (kLanes >= Index{kTinySide} && vectors(width) == 1) return kTinySide;
-    return rows_that_fit<FloatStep<T>>(vectors(width));
+    const Index rows = rows_that_fit<FloatStep<T>>(vectors(width));
+    return simd::kHasFma ? rows : smaller(rows, 4);  // Few CPUs lack it, so they get less code.
   }
 
   // Few rows take the widest tile that holds them all, so that b is read once.
@@ -121,7 +123,11 @@ template <class T>
 template <class T>
 POLYISA_INLINE int run_small_tiles(SmallProduct<T>& p) {
   using Shapes = TileShapes<T>;
-  if (p.n > Shapes::kMostInOnePanel) return run_panels(p);
+  if (p.n > Shapes::kMostInOnePanel) {
+    // A tile of 32 registers lasts long enough even then.
+    constexpr bool kHasShallow = simd::kHasFma && kRegisters == 16;
+    return kHasShallow && p.k <= kMostShallowTerms && !p.scaling ? run_shallow(p) : run_panels(p);
+  }
   return panel_kernel<T>(Shapes::width_holding(p.n), p.m)(panel_of(p, p.n), p.b, p.c, p.n, p.k,
                                                           p.a);
 }

@@ -7,79 +7,12 @@
 #include <utility>
 
 #include "../small.h"
-#include "held.h"
+#include "small_operands.h"
 #include "tile.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
-
-// The n columns of a tile, which fill all but the last of its vectors. Without masks, that one
-// overlaps the one before it, and a lone vector is two halves that overlap.
-template <class T, size_t N, int kVectors>
-struct TileColumns {
-  static constexpr Index kLanes = N;
-  static constexpr int kLast = kVectors - 1;
-
-  POLYISA_INLINE Vec<T, N> load(const T* values, int v) const {
-    if (v < kLast) return simd::load<N>(values + v * kLanes);
-    if constexpr (simd::kHasMaskedMemory) {
-      return simd::load_first<N>(values + kLast * kLanes, static_cast<size_t>(n - kLast * kLanes));
-    } else if constexpr (kVectors > 1) {
-      return simd::load<N>(values + n - kLanes);
-    } else {
-      return simd::join(simd::load<N / 2>(values), simd::load<N / 2>(values + n - kLanes / 2));
-    }
-  }
-
-  POLYISA_INLINE void store(T* values, int v, Vec<T, N> sums) const {
-    if (v < kLast) return simd::store(values + v * kLanes, sums);
-    if constexpr (simd::kHasMaskedMemory) {
-      simd::store_first(values + kLast * kLanes, sums, static_cast<size_t>(n - kLast * kLanes));
-    } else if constexpr (kVectors > 1) {
-      simd::store(values + n - kLanes, sums);
-    } else {
-      simd::store(values, simd::lower(sums));
-      simd::store(values + n - kLanes / 2, simd::upper(sums));
-    }
-  }
-
-  Index n;
-};
-
-// One column of a tile's rows of a. An x86 address scales its index by 2 or 4, so a pointer and the
-// odd multiples of the stride reach several rows. That spares registers, which would be saved.
-template <int kRows>
-struct TileRows {
-  static constexpr int kReach = kRows > 10 ? (kRows > 14 ? 8 : 7) : 5, kPointers =
-                                                                           divide_up(kRows, kReach);
-  static constexpr int kMultiples = static_cast<int>(larger(smaller(kRows, kReach) / 2, 1));
-
-  POLYISA_INLINE TileRows(const char* a, Index a_row) {
-#pragma GCC unroll 4
-    for (int i = 0; i < kMultiples; ++i) odd[i] = i == 0 ? a_row : held(odd[i - 1] + 2 * a_row);
-#pragma GCC unroll 4
-    for (int i = 0; i < kPointers; ++i) first[i] = i == 0 ? a : first[i - 1] + held(kReach * a_row);
-  }
-
-  POLYISA_INLINE const char* row(int r) {
-    const int step = r % kReach;
-    if (step == 0) return first[r / kReach];
-    const int scale = step & -step;
-    Index& multiple = odd[step / scale / 2];
-    // Or the compiler would keep the scaled multiple in another register.
-    if (scale > 1) __asm__ volatile("" : "+r"(multiple));
-    return first[r / kReach] + scale * multiple;
-  }
-
-  POLYISA_INLINE void move(Index bytes) {
-#pragma GCC unroll 4
-    for (const char*& pointer : first) advance(pointer, bytes);
-  }
-
-  const char* first[kPointers];
-  Index odd[kMultiples];
-};
 
 template <class T, size_t N, int kRows, int kVectors>
 struct SmallTile {
@@ -101,11 +34,12 @@ struct SmallTile {
   // Fewer terms would not repay adding up the sets or the pairs.
   static constexpr Index kLeastForLongSteps = kSets == 1 ? 6 : 8;
 
-  POLYISA_INLINE SmallTile(const SmallPanel<T>& panel, const T* a, const T* b, Index n, Index k)
+  POLYISA_INLINE SmallTile(const SmallPanel<T>& panel, const T* a_rows, const T* b_rows, Index n,
+                           Index k)
       : columns{n},
-        a(reinterpret_cast<const char*>(a), held((k + panel.a_gap) * kSize)),
+        a(reinterpret_cast<const char*>(a_rows), held((k + panel.a_gap) * kSize)),
         a_column(panel.a_column * kSize),
-        b(reinterpret_cast<const char*>(b)),
+        b(reinterpret_cast<const char*>(b_rows)),
         b_row((n + panel.b_gap) * kSize) {}
 
   static int run(const SmallPanel<T>& panel, const T* b, T* c, Index n, Index k, const T* a) {
