@@ -57,9 +57,8 @@ struct TileRows {
   }
 
   POLYISA_INLINE const char* row(int r) {
-    const int step = r % kReach;
+    const int step = r % kReach, scale = step == 0 ? 1 : step & -step;
     if (step == 0) return first[r / kReach];
-    const int scale = step & -step;
     Index& multiple = odd[step / scale / 2];
     // Or the compiler would keep the scaled multiple in another register.
     if (scale > 1) __asm__ volatile("" : "+r"(multiple));
