@@ -17,10 +17,11 @@ Order draw_order(Random& random) { return static_cast<Order>(random.between(0, 4
 // The middle of a byte's range.
 double centre(DLDataType type) { return type.code == kDLUInt ? 128 : 0; }
 
+// Each b is too large for the path of small products.
 TEST_P(BlockedFloats, FewRowsReadBWhereItLies) {
-  for (int64_t m = 5; m <= 34; m += is_quick() ? 13 : 1) {
-    for (const Sides& sides : {Sides{m, random.between(90, 200), random.between(200, 900)},
-                               Sides{m, random.between(900, 1500), random.between(10, 24)}}) {
+  for (int64_t m = 1; m <= (is_quick() ? 9 : 34); m += is_quick() ? 8 : 1) {
+    for (const Sides& sides : {Sides{m, random.between(100, 200), random.between(700, 900)},
+                               Sides{m, random.between(3300, 3500), random.between(20, 24)}}) {
       const DLDataType type = draw_float(random);
       Case product(random, {type, type, type}, sides,
                    {Order::kRows, random.one_in(2) ? Order::kRows : Order::kPaddedRows});

@@ -15,13 +15,19 @@ namespace {
 constexpr int kMostAxpyRows = 4;
 constexpr Index kAxpyBytes = 16384;  // Of the sums.
 
+template <class Step>
+POLYISA_INLINE bool b_is_beyond_l2(const Product& p) {
+  return p.n * p.k * Index{sizeof(typename Step::Sum)} >
+         static_cast<Index>(polyops_hardware()->l2_bytes);
+}
+
 // Tiles are as good for several rows while b is in the second cache.
 template <class Step>
 POLYISA_INLINE bool suits_axpys(const Product& p) {
   constexpr Index kSize = sizeof(typename Step::Sum);
   if (p.m > kMostAxpyRows || p.b.column != kSize || p.n <= kMostVectors * Step::kColumns)
     return false;
-  return p.m == 1 || p.n * p.k * kSize > static_cast<Index>(polyops_hardware()->l2_bytes);
+  return p.m == 1 || b_is_beyond_l2<Step>(p);
 }
 
 // Adds kTerms rows of b to each of kRows rows of sums. The rows take turns, a vector at a time.
@@ -33,7 +39,7 @@ struct Axpy {
   template <bool kWhole>
   POLYISA_INLINE void add_vector(const char* b, Index b_row, Sum* sums, Index count) const {
     typename Step::Sums of_b[kTerms];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int t = 0; t < kTerms; ++t) {
       const Sum* row = as_pointer<Sum>(b + t * b_row);
       of_b[t] = kWhole ? simd::load<kLanes>(row) : load_some<kLanes>(row, count);
@@ -41,7 +47,7 @@ struct Axpy {
 #pragma GCC unroll 4
     for (int r = 0; r < kRows; ++r, sums += kLanes) {
       auto total = simd::load<kLanes>(sums);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (int t = 0; t < kTerms; ++t) total = Step::multiply_add(total, factors[r][t], of_b[t]);
       simd::store(sums, total);
     }
@@ -82,9 +88,12 @@ void run_axpys_part(const void* product, const Part& part) {
   constexpr int kTerms = 4;
   const Product& p = *static_cast<const Product*>(product);
   const Index held = p.m <= 2 ? p.m : kMostAxpyRows, chunk = kSums / held;
-  const auto add_terms = p.m == 1   ? Axpy<Step, 1, kTerms>::run
-                         : p.m == 2 ? Axpy<Step, 2, kTerms>::run
-                                    : Axpy<Step, kMostAxpyRows, kTerms>::run;
+  // More terms spare loads and stores of the sums, but from afar, fewer streams come faster.
+  const Index terms = b_is_beyond_l2<Step>(p) ? kTerms : 2 * kTerms;
+  const auto add_terms = terms > kTerms ? Axpy<Step, 1, 2 * kTerms>::run
+                         : p.m == 1     ? Axpy<Step, 1, kTerms>::run
+                         : p.m == 2     ? Axpy<Step, 2, kTerms>::run
+                                        : Axpy<Step, kMostAxpyRows, kTerms>::run;
   const auto add_term = p.m == 1   ? Axpy<Step, 1, 1>::run
                         : p.m == 2 ? Axpy<Step, 2, 1>::run
                                    : Axpy<Step, kMostAxpyRows, 1>::run;
@@ -97,13 +106,13 @@ void run_axpys_part(const void* product, const Part& part) {
     __builtin_memset(sums, 0,
                      static_cast<size_t>((round_up(columns, kLanes) + kLanes) * held * kSize));
 
-    // Terms from each quarter of b, so that a dense one makes four long streams for the prefetcher.
-    const Index apart = p.k / kTerms;
+    // Terms from far apart, so that a dense b makes a few long streams for the prefetcher.
+    const Index apart = p.k / terms;
     for (Index term = 0; term < apart; ++term) {
       add_terms({from(a, 0, term).data, a.row, apart * a.column}, p.m,
                 {from(b, term, 0).data, apart * b.row, kSize}, head, columns, sums);
     }
-    for (Index term = apart * kTerms; term < p.k; ++term) {
+    for (Index term = apart * terms; term < p.k; ++term) {
       add_term(from(a, 0, term), p.m, from(b, term, 0), head, columns, sums);
     }
 
