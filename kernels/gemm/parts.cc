@@ -59,13 +59,14 @@ bool take_scratch(const Product& product, Index bytes_each, Index threads, char*
   Cut rows{work.rows, work.row_unit, work.least_spare_rows};
   Cut columns{work.columns, work.column_unit, work.least_spare_columns};
   cut_matrix(rows, columns, batch.count, threads, most);
+  // Parts that run together lie above each other: side by side, they would share lines of c.
   const auto run = [&](size_t task, int thread) {
     const auto index = static_cast<Index>(task);
     const Span some = batch.piece(index / columns.count / rows.count);
     for (Index item = some.begin; item < some.end; ++item) {
-      work.run(work.plan,
-               {item_of(product, item), rows.piece(index / columns.count % rows.count),
-                columns.piece(index % columns.count), scratch + thread * work.scratch_bytes});
+      work.run(work.plan, {item_of(product, item), rows.piece(index % rows.count),
+                           columns.piece(index / rows.count % columns.count),
+                           scratch + thread * work.scratch_bytes});
     }
   };
   polyops_context_parallel_for(product.context,
