@@ -24,6 +24,9 @@ constexpr Index kMostFarRows = 128;
 // Up to here the time goes to writing c, which is quickest along a few rows at a time.
 constexpr Index kFewTerms = 24;
 
+// Below this, the hardware's own prefetcher follows a and c.
+constexpr Index kManyTerms = 96;
+
 // Up to here, a copy of b costs more than it saves.
 constexpr Index kFewRows = 32;
 
@@ -41,8 +44,8 @@ struct Blocking {
   bool is_one_block_wide;
   bool a_is_far, c_is_far;  // Beyond the second cache, and the hardware would not prefetch them.
   bool prefetches_b;        // Tiles fetch the columns that will be read for the first time next.
-  bool b_is_in_memory;
-  bool walks_rows;  // Once b is packed, tiles go along the rows of c, not down a strip.
+  bool b_is_in_memory;      // Tiles that read it in place prefetch their whole width instead.
+  bool walks_rows;          // Once b is packed, tiles go along the rows of c, not down a strip.
 };
 
 // The largest pieces of at most `most` that are nearly equal, in multiples of `unit`.
@@ -92,16 +95,17 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
   const Index tile_width = blocking.vectors * Step::kColumns;
   const bool cached = blocking.b == SourceOfB::kCached;
   const bool one_pass = p.m <= TileKernels<Step>::height_of(blocking.vectors);
-  const bool in_place = !cached && p.b.column == kSize &&
-                        (one_pass || (p.m <= (blocking.b_is_in_memory ? kFewRows / 2 : kFewRows) &&
-                                      !crowds_sets(p.b.row)));
+  const bool few_passes = p.m <= (blocking.b_is_in_memory ? kFewRows / 2 : kFewRows);
+  const bool in_place =
+      !cached && p.b.column == kSize && (one_pass || (few_passes && !crowds_sets(p.b.row)));
   if (in_place) blocking.b = SourceOfB::kInPlace;
 
-  Index deepest =
-      smaller(kDeepestBytes, larger(l2 / 256, 256)) / kSize * (in_place || n <= tile_width ? 2 : 1);
+  Index deepest = smaller(kDeepestBytes, larger(l2 / 256, 256)) / kSize;
+  if (in_place || n <= tile_width) deepest *= 2;
   if (cached && one_pass) deepest = p.k;
   if (in_place) {
-    // The hardware follows wide tiles through the last cache, and prefetches only get in its way.
+    // A line at each step is enough for a narrow tile. The hardware follows a wide one through the
+    // last cache, where prefetches only get in its way.
     const bool is_narrow = tile_width * kSize < 2 * kLine;
     blocking.prefetches_b &= is_narrow;
     blocking.b_is_in_memory &= !is_narrow;
@@ -115,8 +119,7 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
       p.k * larger(p.a.column, -p.a.column) <= l2 / 2 && !crowds_sets(p.a.column);
   blocking.packs_a = p.a.column != kSize && !in_place && !(p.a.row == kSize && a_is_near);
 
-  // Where the terms are few, the hardware's own prefetcher follows a and c.
-  const bool is_deep = p.k >= 96;
+  const bool is_deep = p.k >= kManyTerms;
   blocking.a_is_far = is_deep && n > tile_width && p.a.column == kSize && p.m > kStrip &&
                       p.m * p.k * kSize > l2 / 2;
   blocking.c_is_far = is_deep && p.m * n * kSize > l2;

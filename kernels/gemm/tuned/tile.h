@@ -20,11 +20,9 @@ constexpr Index rows_that_fit(Index vectors) {
   return larger(smaller(rows, kMostRows) / Step::kHeight, 1) * Step::kHeight;
 }
 
-POLYISA_INLINE void prefetch(const char* line) { __builtin_prefetch(line, 0, 2); }
-
-POLYISA_INLINE void prefetch(const char* line, Index count) {
+POLYISA_INLINE void prefetch_to_l2(const char* line, Index count) {
 #pragma GCC unroll 1
-  for (; count != 0; --count, advance(line, kLine)) prefetch(line);
+  for (; count != 0; --count, advance(line, kLine)) __builtin_prefetch(line, 0, 2);
 }
 
 // Multiples of a stride. The compiler would work them out at each step, which the small tiles of
@@ -84,8 +82,8 @@ struct Accumulators {
       if (__builtin_expect(ahead.steps != 0, 0)) {
 #pragma GCC unroll 1
         for (Index row = 0; row < kGroups; ++row) {
-          prefetch(tile.a + ahead.a_offset + row * tile.a_row, ahead.a_lines);
-          prefetch(tile.c + row * tile.c_row, ahead.c_lines);
+          prefetch_to_l2(tile.a + ahead.a_offset + row * tile.a_row, ahead.a_lines);
+          prefetch_to_l2(tile.c + row * tile.c_row, ahead.c_lines);
           add_steps(tile, place, ahead.steps);
         }
         steps -= kGroups * ahead.steps;
@@ -110,7 +108,7 @@ struct Accumulators {
       if (__builtin_expect(is_in_memory, 0)) {
 #pragma GCC unroll 16
         for (Index i = 0; i < kVectors * kStepBytesOfB<Step>; i += kLine) {
-          prefetch(b + 2 * larger(kVectors * kStepBytesOfB<Step>, kLine) + i);
+          __builtin_prefetch(b + 2 * larger(kVectors * kStepBytesOfB<Step>, kLine) + i, 0, 2);
         }
       }
       if (__builtin_expect(copy != nullptr, 0)) {
