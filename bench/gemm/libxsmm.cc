@@ -6,6 +6,22 @@
 
 namespace gemm_bench {
 
+namespace {
+
+// The least that a call like polyops_sgemm adds to a kernel: it must read its arguments. This one
+// neither looks for overlap nor chooses the kernel.
+template <class T>
+int call_kernel(int trans_a, int trans_b, size_t m, size_t n, size_t k, T alpha, const T* a,
+                size_t lda, const T* b, size_t ldb, T beta, T* c, size_t ldc,
+                libxsmm_mmfunction<T> kernel) {
+  if (trans_a || trans_b || m == 0 || lda < k || ldb < n || ldc < n || alpha != 1 || beta != 0)
+    return 1;
+  kernel(b, a, c);
+  return 0;
+}
+
+}  // namespace
+
 // LIBXSMM is column-major, so it gets the transposed product.
 template <class T>
 void add_libxsmm(const Floats<T>& o, Contestants& contestants) {
@@ -23,6 +39,11 @@ void add_libxsmm(const Floats<T>& o, Contestants& contestants) {
   if (std::max({s.m, s.n, s.k}) > 16) return;
   contestants.push_back(bench::limit("LIBXSMM, compiled for the shape",
                                      [o, kernel = find(), a, b, c] { kernel(b, a, c); }));
+  static const volatile auto call = call_kernel<T>;
+  contestants.push_back(
+      bench::limit("LIBXSMM, compiled, behind a BLAS call", [o, kernel = find(), s, a, b, c] {
+        call(0, 0, s.m, s.n, s.k, 1, a, s.k, b, s.n, 0, c, s.n, kernel);
+      }));
 }
 
 template void add_libxsmm(const Floats<float>&, Contestants&);

@@ -1,4 +1,4 @@
-// Hands a checked product to the small kernels, with its batch, its options and its threads.
+// Hands a checked product to the small kernels, with its options and its batch.
 
 #include "small.h"
 
@@ -7,79 +7,55 @@
 namespace polyops::gemm {
 namespace {
 
+// The kernels use up their product and its scaling, so each item gets new ones.
 template <class T>
-class SmallPlan {
- public:
-  explicit SmallPlan(const Product& p)
-      : p_(p),
-        b_has_rows_(p.b.column == kSize),
-        scaling_{static_cast<T>(p.alpha),
-                 p.bias ? 1 : static_cast<T>(p.beta),
-                 p.bias || p.beta != 0,
-                 p.clamp,
-                 static_cast<T>(p.low),
-                 static_cast<T>(p.high),
-                 reinterpret_cast<const T*>(p.bias)},
-        kernels_(*small_kernels<T>()) {}
-
-  bool run_if_suited() const {
-    if (p_.keyed_b || p_.c.column != kSize || (!b_has_rows_ && p_.b.row != kSize)) return false;
-    Scaling<T> scaling = scaling_;
-    SmallProduct<T> whole = rows_of({p_.a, p_.b, p_.c, 0}, 0, p_.m, scaling);
-    if (!is_small(whole, b_has_rows_)) return false;
-    const bool is_cut = is_worth_threads(whole);
-    if (!is_cut && !p_.batch) return kernels_.run(whole, b_has_rows_) == POLYOPS_OK;
-    // Each strip would copy b again, and few rows share out badly.
-    if (is_cut && (!b_has_rows_ || p_.m < 2 * kStrip)) return false;
-    const auto steps = static_cast<double>((p_.m + 4) * divide_up(p_.n * kSize, 64) * p_.k);
-    return run_in_parts(
-        p_, {p_.m, 1, is_cut ? kStrip : p_.m, 1, steps, 0, is_cut ? run_strips : run_whole, this});
-  }
-
- private:
+struct SmallItem {
   static constexpr Index kSize = sizeof(T);
 
-  // The order of summation depends on the rows that a kernel gets, so even a lone thread takes them
-  // in strips. This is a multiple of the usual heights of tile.
-  static constexpr Index kStrip = 24;
+  SmallItem(const Product& p, const Item& item)
+      : b_has_rows(p.b.column == kSize),
+        scaling{static_cast<T>(p.alpha),
+                p.bias ? 1 : static_cast<T>(p.beta),
+                p.bias || p.beta != 0,
+                p.clamp,
+                static_cast<T>(p.low),
+                static_cast<T>(p.high),
+                reinterpret_cast<const T*>(p.bias)},
+        product{p.m,
+                p.n,
+                p.k,
+                reinterpret_cast<const T*>(item.a.data),
+                p.a.row / kSize,
+                p.a.column / kSize,
+                reinterpret_cast<const T*>(item.b.data),
+                (b_has_rows ? p.b.row : p.b.column) / kSize,
+                reinterpret_cast<T*>(item.c.data),
+                p.c.row / kSize,
+                stores_plain_sums(p) ? nullptr : &scaling} {}
 
-  SmallProduct<T> rows_of(const Item& item, Index first, Index count, Scaling<T>& scaling) const {
-    const Index b_line = b_has_rows_ ? p_.b.row : p_.b.column;
-    return {count,
-            p_.n,
-            p_.k,
-            reinterpret_cast<const T*>(from(item.a, first, 0).data),
-            p_.a.row / kSize,
-            p_.a.column / kSize,
-            reinterpret_cast<const T*>(item.b.data),
-            b_line / kSize,
-            reinterpret_cast<T*>(from(item.c, first, 0).data),
-            p_.c.row / kSize,
-            stores_plain_sums(p_) ? nullptr : &scaling};
-  }
+  void run() { small_kernels<T>()->run(product, b_has_rows); }
 
-  [[gnu::noinline]] void run_rows(const Item& item, Index first, Index count) const {
-    Scaling<T> scaling = scaling_;
-    SmallProduct<T> rows = rows_of(item, first, count, scaling);
-    kernels_.run(rows, b_has_rows_);
-  }
-
-  static void run_whole(const void* plan, const Part& part) {
-    static_cast<const SmallPlan*>(plan)->run_rows(part.item, 0, part.rows.end);
-  }
-
-  static void run_strips(const void* plan, const Part& part) {
-    for (Index row = part.rows.begin; row < part.rows.end; row += kStrip) {
-      static_cast<const SmallPlan*>(plan)->run_rows(part.item, row,
-                                                    smaller(part.rows.end - row, kStrip));
-    }
-  }
-
-  const Product& p_;
-  bool b_has_rows_;
-  Scaling<T> scaling_;
-  const SmallKernels<T>& kernels_;
+  bool b_has_rows;
+  Scaling<T> scaling;
+  SmallProduct<T> product;
 };
+
+template <class T>
+bool run_if_small(const Product& p) {
+  constexpr Index kSize = sizeof(T);
+  if (p.keyed_b || p.c.column != kSize || (p.b.column != kSize && p.b.row != kSize)) return false;
+  SmallItem<T> first(p, {p.a, p.b, p.c, 0});
+  if (!is_small(first.product, first.b_has_rows) || is_worth_threads(first.product)) return false;
+  if (!p.batch) {
+    first.run();
+    return true;
+  }
+  const auto steps = static_cast<double>((p.m + 4) * divide_up(p.n * kSize, 64) * p.k);
+  const auto run = [](const void* product, const Part& part) {
+    SmallItem<T>(*static_cast<const Product*>(product), part.item).run();
+  };
+  return run_in_parts(p, {1, 1, 1, 1, steps, 0, run, &p});
+}
 
 }  // namespace
 
@@ -95,8 +71,8 @@ template const SmallKernels<float>* find_small_kernels();
 template const SmallKernels<double>* find_small_kernels();
 
 bool multiply_if_small(const Product& p) {
-  if (p.c_type == Type::kF32) return SmallPlan<float>(p).run_if_suited();
-  return p.c_type == Type::kF64 && SmallPlan<double>(p).run_if_suited();
+  if (p.c_type == Type::kF32) return run_if_small<float>(p);
+  return p.c_type == Type::kF64 && run_if_small<double>(p);
 }
 
 }  // namespace polyops::gemm

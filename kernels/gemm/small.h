@@ -113,7 +113,8 @@ template <class T>
   return can_copy_b(p) || (by_dots && !p.scaling && p.m <= kMostRowsForDots);
 }
 
-// Of a small product: whether it takes several microseconds.
+// Whether a small product takes several microseconds. The small kernels cannot share one out, so
+// polyops_matmul then takes another path, and does so for one thread too, to give the same bits.
 template <class T>
 [[gnu::always_inline]] constexpr bool is_worth_threads(const SmallProduct<T>& p) {
   return int64_t{p.m * p.n} * p.k > (1 << 21) / Index{sizeof(T)};

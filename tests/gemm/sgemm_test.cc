@@ -9,8 +9,9 @@ class Sgemm : public OnTarget {
  protected:
   // A matrix as sgemm takes it, with its leading dimension.
   struct Operand {
-    Operand(Random& random, int64_t rows, int64_t columns, bool transposed)
-        : leading((transposed ? rows : columns) + (random.one_in(2) ? 0 : random.between(1, 9))),
+    Operand(Random& random, int64_t rows, int64_t columns, bool transposed, bool dense)
+        : leading((transposed ? rows : columns) +
+                  (dense || random.one_in(3) ? 0 : random.between(1, 9))),
           array(kF32, {rows, columns}, transposed ? Dims{1, leading} : Dims{leading, 1},
                 random.one_in(4)) {
       array.randomise(random);
@@ -21,9 +22,12 @@ class Sgemm : public OnTarget {
 
   testing::AssertionResult passes(const Sides& sides, bool trans_a, bool trans_b) {
     const auto [m, n, k] = sides;
-    Operand a(random, m, k, trans_a), b(random, k, n, trans_b), c(random, m, n, false);
-    const float alpha = random.one_in(2) ? 1 : -0.75f;
-    const float beta = random.one_in(2) ? 0 : random.one_in(2) ? 1 : 2.5f;
+    // Dense matrices with plain sums have a way of their own.
+    const bool dense = random.one_in(2), plain = random.one_in(2);
+    Operand a(random, m, k, trans_a, dense), b(random, k, n, trans_b, dense),
+        c(random, m, n, false, dense);
+    const float alpha = plain || random.one_in(2) ? 1 : -0.75f;
+    const float beta = plain || random.one_in(3) ? 0 : random.one_in(2) ? 1 : 2.5f;
     const std::vector<double> before = c.array.values();
     if (beta == 0) c.array.fill(std::nan(""));
     if (polyops_sgemm(trans_a, trans_b, m, n, k, alpha, a.array.data<float>(), a.leading,
@@ -75,6 +79,16 @@ TEST_P(Sgemm, NeverReadsInputsWithoutAProduct) {
   EXPECT_EQ(c, (std::vector<float>{0, 0, 3, 0, 0}));
   EXPECT_EQ(polyops_sgemm(0, 0, 0, 2, 2, 1, nullptr, 2, nullptr, 2, 0, nullptr, 2), 0);
   EXPECT_EQ(polyops_sgemm(0, 0, 2, 0, 2, 1, nullptr, 2, nullptr, 1, 0, nullptr, 1), 0);
+}
+
+TEST_P(Sgemm, TakesAnAlphaOfZeroWithoutReadingInputs) {
+  const std::vector<float> unread(4, NAN);
+  for (const float alpha : {0.0f, -0.0f}) {
+    std::vector<float> c = {1, 2, 3, 4};
+    EXPECT_EQ(
+        polyops_sgemm(0, 0, 2, 2, 2, alpha, unread.data(), 2, unread.data(), 2, 2, c.data(), 2), 0);
+    EXPECT_EQ(c, (std::vector<float>{2, 4, 6, 8}));
+  }
 }
 
 // The update of a blocked LU factorisation: the three interleave, but share no element.

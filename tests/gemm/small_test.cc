@@ -46,11 +46,11 @@ TEST_P(Small, FewOrSpareColumns) {
   }
 }
 
-// Threads cut such products into strips of rows, and a kernel sums by the rows that it gets.
+// On both sides of the size from which threads take a product from the small kernels.
 TEST_P(Small, BitsDoNotDependOnTheThreads) {
   for (int trial = 0; trial < (is_quick() ? 1 : 30); ++trial) {
     const auto product =
-        draw({random.between(48, 150), random.between(100, 150), random.between(100, 128)});
+        draw({random.between(8, 100), random.between(60, 150), random.between(60, 128)});
     ASSERT_TRUE(product->passes());
     const std::vector<double> alone = product->c.values();
     product->c.fill(1);

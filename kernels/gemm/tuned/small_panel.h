@@ -49,9 +49,7 @@ struct TileShapes {
   static constexpr Index most_vectors(Index m) {
     if (m <= most_rows(width_of(8))) return 8;
     if (m <= most_rows(width_of(4))) return 4;
-    if (m <= most_rows(width_of(3))) return 3;
-    // Seven or eight rows would leave two tiles of two vectors half empty.
-    return kRegisters == 32 ? 4 : m > most_rows(width_of(2)) && m <= 8 ? 3 : 2;
+    return kRegisters == 32 && m > most_rows(width_of(3)) ? 4 : 3;
   }
 };
 
@@ -110,7 +108,7 @@ template <class T>
     const Index left = divide_up(p.n - column, Shapes::kLanes);
     Index vectors = left < widest ? smaller(left, 4) : widest;
     // A lone vector would be slow, and might not be full enough for its halves to overlap.
-    if (left == vectors + 1) vectors = vectors == 2 ? 3 : smaller(vectors - 1, 4);
+    if (left == vectors + 1) vectors = smaller(vectors - 1, 4);
     n = smaller(p.n - column, vectors * Shapes::kLanes);
     panel_kernel<T>(Shapes::width_of(vectors), p.m)(panel_of(p, n), p.b + column, p.c + column, n,
                                                     p.k, p.a);
