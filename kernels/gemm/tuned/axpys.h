@@ -54,13 +54,12 @@ struct Axpy {
   }
 
   // The first vector takes only `head` columns, so that the others are aligned.
-  [[gnu::noinline]] static void run(const Input& a, Index rows, const Input& b, Index head,
-                                    Index columns, Sum* sums) {
+  [[gnu::noinline]] static void run(const Input& a, const Input& b, Index head, Index columns,
+                                    Sum* sums) {
     Axpy axpy;
 #pragma GCC unroll 16
     for (int i = 0; i < kRows * kTerms; ++i) {
-      axpy.factors[i / kTerms][i % kTerms] =
-          Step::load_a(from(a, smaller(i / kTerms, rows - 1), i % kTerms).data);
+      axpy.factors[i / kTerms][i % kTerms] = Step::load_a(from(a, i / kTerms, i % kTerms).data);
     }
     const char* next = b.data;
     const Index b_row = b.row;
@@ -87,16 +86,16 @@ void run_axpys_part(const void* product, const Part& part) {
   constexpr Index kSize = sizeof(Sum), kSums = kAxpyBytes / kSize, kLanes = Step::kColumns;
   constexpr int kTerms = 4;
   const Product& p = *static_cast<const Product*>(product);
-  const Index held = p.m <= 2 ? p.m : kMostAxpyRows, chunk = kSums / held;
+  const Index chunk = kSums / p.m / kLanes * kLanes;
+  static constexpr decltype(&Axpy<Step, 1, 1>::run) kAxpys[kMostAxpyRows][2] = {
+      {Axpy<Step, 1, kTerms>::run, Axpy<Step, 1, 1>::run},
+      {Axpy<Step, 2, kTerms>::run, Axpy<Step, 2, 1>::run},
+      {Axpy<Step, 3, kTerms>::run, Axpy<Step, 3, 1>::run},
+      {Axpy<Step, 4, kTerms>::run, Axpy<Step, 4, 1>::run}};
   // More terms spare loads and stores of the sums, but from afar, fewer streams come faster.
   const Index terms = b_is_beyond_l2<Step>(p) ? kTerms : 2 * kTerms;
-  const auto add_terms = terms > kTerms ? Axpy<Step, 1, 2 * kTerms>::run
-                         : p.m == 1     ? Axpy<Step, 1, kTerms>::run
-                         : p.m == 2     ? Axpy<Step, 2, kTerms>::run
-                                        : Axpy<Step, kMostAxpyRows, kTerms>::run;
-  const auto add_term = p.m == 1   ? Axpy<Step, 1, 1>::run
-                        : p.m == 2 ? Axpy<Step, 2, 1>::run
-                                   : Axpy<Step, kMostAxpyRows, 1>::run;
+  const auto add_terms = terms > kTerms ? Axpy<Step, 1, 2 * kTerms>::run : kAxpys[p.m - 1][0];
+  const auto add_term = kAxpys[p.m - 1][1];
   alignas(64) Sum sums[kSums + kMostAxpyRows * kLanes];
   for (Index first = part.columns.begin; first < part.columns.end; first += chunk) {
     const Index columns = smaller(part.columns.end - first, chunk);
@@ -104,16 +103,16 @@ void run_axpys_part(const void* product, const Part& part) {
     const auto offset = static_cast<Index>(reinterpret_cast<uintptr_t>(b.data) / kSize % kLanes);
     const Index head = smaller(kLanes - offset, columns);
     __builtin_memset(sums, 0,
-                     static_cast<size_t>((round_up(columns, kLanes) + kLanes) * held * kSize));
+                     static_cast<size_t>((round_up(columns, kLanes) + kLanes) * p.m * kSize));
 
     // Terms from far apart, so that a dense b makes a few long streams for the prefetcher.
     const Index apart = p.k / terms;
     for (Index term = 0; term < apart; ++term) {
-      add_terms({from(a, 0, term).data, a.row, apart * a.column}, p.m,
+      add_terms({from(a, 0, term).data, a.row, apart * a.column},
                 {from(b, term, 0).data, apart * b.row, kSize}, head, columns, sums);
     }
     for (Index term = apart * terms; term < p.k; ++term) {
-      add_term(from(a, 0, term), p.m, from(b, term, 0), head, columns, sums);
+      add_term(from(a, 0, term), from(b, term, 0), head, columns, sums);
     }
 
     const bool is_plain = stores_plain_sums(p) && part.item.c.column == kSize;
@@ -128,7 +127,7 @@ void run_axpys_part(const void* product, const Part& part) {
           store_sums(p, first + column, vector + row * kLanes, count, c.data, c.column);
         }
       }
-      vector += held * kLanes;
+      vector += p.m * kLanes;
     }
   }
 }

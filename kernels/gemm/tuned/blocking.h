@@ -54,8 +54,10 @@ constexpr Index even_piece(Index length, Index most, Index unit) {
   return round_up(divide_up(length, divide_up(length, larger(most / unit, 1) * unit)), unit);
 }
 
-// Lines this far apart share a few sets of a cache.
-constexpr bool crowds_sets(Index stride) { return stride % (8 * kLine) == 0; }
+// Lines this far apart, or very nearly a page apart, share a few sets of a cache.
+constexpr bool crowds_sets(Index stride) {
+  return stride % (8 * kLine) == 0 || (stride > kLine && (stride + 8) % 2048 <= 16);
+}
 
 // Few rows take the widest tile that holds them all, so that b is read once.
 template <class Step>
