@@ -68,8 +68,11 @@ POLYISA_INLINE Index widest_tile(Index m, Index n) {
   // Of the two widths that fill the registers best, the wider has fewer loads for each sum.
   constexpr Index kNarrow = kRegisters == 16 ? 2 : 3, kWide = kNarrow + 1;
   constexpr Index kHigh = rows_that_fit<Step>(kNarrow), kLow = rows_that_fit<Step>(kWide);
-  const bool is_wide = m > kFewRows ? kLow * kWide >= kHigh * kNarrow
-                                    : divide_up(m, kLow) * kNarrow < divide_up(m, kHigh) * kWide;
+  // Up to here it matters more which of them leaves its last tiles fuller.
+  constexpr Index kMostRowsToFit = kRegisters == 16 ? 10 : kFewRows;
+  const bool is_wide = m > kMostRowsToFit
+                           ? kLow * kWide >= kHigh * kNarrow
+                           : divide_up(m, kLow) * kNarrow < divide_up(m, kHigh) * kWide;
   return smaller(vectors, is_wide ? kWide : kNarrow);
 }
 
