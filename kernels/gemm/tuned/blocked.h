@@ -88,7 +88,7 @@ class Blocked {
       }
       for (Index count; column < width; column += count) {
         const Index vectors =
-            next_width<Step>(divide_up(width - column, Step::kColumns), blocking_.vectors);
+            next_width(divide_up(width - column, Step::kColumns), blocking_.vectors);
         count = smaller(width - column, vectors * Step::kColumns);
         const Span columns{block.columns.begin + column, block.columns.begin + column + count};
         move_to(column);
@@ -141,7 +141,7 @@ class Blocked {
   POLYISA_INLINE void prefetch_b(const Part& part, const Block& block, const Block& panel,
                                  Tile<Sum>& tile) const {
     if (kIsFloat<Step> && blocking_.b == SourceOfB::kInPlace) {
-      tile.ahead.b = tile.b + 2 * kLine;
+      tile.ahead.b = tile.b + 2 * panel.columns.length() * Index{sizeof(Sum)};
       tile.ahead.b_vector = kLine;
       tile.ahead.b_step = p_.b.row;
       return;

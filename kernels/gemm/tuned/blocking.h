@@ -63,25 +63,23 @@ constexpr bool crowds_sets(Index stride) {
 template <class Step>
 POLYISA_INLINE Index widest_tile(Index m, Index n) {
   const Index vectors = divide_up(n, Step::kColumns);
-  if (m <= rows_that_fit<Step>(kMostVectors) && vectors >= kMostVectors) return kMostVectors;
-  if (m <= rows_that_fit<Step>(4)) return smaller(vectors, 4);
-  // Of the two widths that fill the registers best, the wider has fewer loads for each sum.
-  constexpr Index kNarrow = kRegisters == 16 ? 2 : 3, kWide = kNarrow + 1;
-  constexpr Index kHigh = rows_that_fit<Step>(kNarrow), kLow = rows_that_fit<Step>(kWide);
-  // Up to here it matters more which of them leaves its last tiles fuller.
-  constexpr Index kMostRowsToFit = kRegisters == 16 ? 10 : kFewRows;
-  const bool is_wide = m > kMostRowsToFit
-                           ? kLow * kWide >= kHigh * kNarrow
-                           : divide_up(m, kLow) * kNarrow < divide_up(m, kHigh) * kWide;
+  if (m <= tile_height<Step>(kMostVectors) && vectors >= kMostVectors) return kMostVectors;
+  for (Index width = 4; width > 1; --width) {
+    if (m <= tile_height<Step>(width)) return smaller(vectors, width);
+  }
+  // Two widths fill the registers about as well. Few rows take the wider if it leaves its last
+  // tiles clearly the fuller. Many take the one with the fewer loads, unless those are mostly of b.
+  constexpr Index kNarrow = kRegisters == 16 && !Step::kIsFused ? 2 : 3, kWide = kNarrow + 1;
+  constexpr Index kHigh = tile_height<Step>(kNarrow), kLow = tile_height<Step>(kWide);
+  const bool is_wide =
+      m > kFewRows ? kLow > kWide : divide_up(m, kLow) * kNarrow + 1 < divide_up(m, kHigh) * kWide;
   return smaller(vectors, is_wide ? kWide : kNarrow);
 }
 
 // The width of the next tile, which avoids leaving a lone vector for the last.
-template <class Step>
 constexpr Index next_width(Index vectors_left, Index widest) {
   if (vectors_left < widest) return smaller(vectors_left, 4);
   if (vectors_left != widest + 1) return widest;
-  if (widest == 2 && rows_that_fit<Step>(3) >= 4) return 3;
   return widest == 3 || widest == 4 ? widest - 1 : widest;
 }
 
@@ -111,7 +109,7 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
   if (in_place) {
     // A line at each step is enough for a narrow tile. The hardware follows a wide one through the
     // last cache, where prefetches only get in its way.
-    const bool is_narrow = tile_width * kSize < 2 * kLine;
+    const bool is_narrow = tile_width * kSize <= 2 * kLine;
     blocking.prefetches_b &= is_narrow;
     blocking.b_is_in_memory &= !is_narrow;
     const bool prefetches = blocking.prefetches_b || blocking.b_is_in_memory;
@@ -142,6 +140,11 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   blocking.b = cached ? SourceOfB::kCached : SourceOfB::kPacked;
   blocking.b_is_in_memory = b_bytes > static_cast<Index>(hardware.l3_bytes) / 2;
   blocking.prefetches_b = b_bytes > l2 / 2;
+  // Each tile prefetches one vector of a cached b, so a few low ones would not keep up.
+  if (kRegisters == 16 && cached && blocking.prefetches_b && blocking.vectors == 4 &&
+      p.m > tile_height<Step>(4)) {
+    blocking.vectors = 2;
+  }
   blocking.a_is_far = blocking.c_is_far = blocking.walks_rows = false;
   if constexpr (kIsFloat<Step>) {
     choose_for_floats<Step>(p, n, l2, blocking);

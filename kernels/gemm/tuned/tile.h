@@ -20,6 +20,12 @@ constexpr Index rows_that_fit(Index vectors) {
   return larger(smaller(rows, kMostRows) / Step::kHeight, 1) * Step::kHeight;
 }
 
+// With 16 registers, three rows by four vectors fit only by holding a and taking b in turn.
+template <class Step>
+constexpr Index tile_height(Index vectors) {
+  return kRegisters == 16 && Step::kIsFused && vectors == 4 ? 3 : rows_that_fit<Step>(vectors);
+}
+
 POLYISA_INLINE void prefetch_to_l2(const char* line, Index count) {
 #pragma GCC unroll 1
   for (; count != 0; --count, advance(line, kLine)) __builtin_prefetch(line, 0, 2);
@@ -33,7 +39,7 @@ struct Offsets {
 #pragma GCC unroll 8
     for (int i = 0; i < kCount; ++i) {
       Index offset = i * stride;
-      if (kRegisters == 16 && i > 2) __asm__("" : "+r"(offset));
+      if (kRegisters == 16 && i > 2 && !__builtin_constant_p(offset)) __asm__("" : "+r"(offset));
       of[i] = offset;
     }
   }
@@ -64,21 +70,12 @@ struct Accumulators {
     }
   }
 
-  POLYISA_INLINE void step(const char* a, const Offsets<kGroups>& rows, const OfB (&b)[kVectors]) {
-#pragma GCC unroll 16
-    for (int r = 0; r < kGroups; ++r) {
-      const auto of_a = Step::load_a(a + rows.of[r]);
-#pragma GCC unroll 16
-      for (int v = 0; v < kVectors; ++v) sums[r][v] = Step::multiply_add(sums[r][v], of_a, b[v]);
-    }
-  }
-
   POLYISA_INLINE void add_plain(const Tile<Sum>& tile) {
     const Ahead& ahead = tile.ahead;
     Place place{tile.a, tile.b, ahead.b};
     Index steps = tile.steps;
     // Lower tiles are those at an edge, and too few to matter.
-    if constexpr (kIsFloat<Step> && kPrefetches && kGroups == rows_that_fit<Step>(kVectors)) {
+    if constexpr (kIsFloat<Step> && kPrefetches && kGroups == tile_height<Step>(kVectors)) {
       if (__builtin_expect(ahead.steps != 0, 0)) {
 #pragma GCC unroll 1
         for (Index row = 0; row < kGroups; ++row) {
@@ -96,15 +93,13 @@ struct Accumulators {
     const char *a = tile.a, *b = tile.b;
     char* copy = tile.b_copy;
     const Offsets<kGroups> rows(tile.a_row);
+    const Offsets<kVectors> vectors(kStepBytesOfB<Step>);
     const Index a_step = tile.a_step, b_step = tile.b_step;
     const Index copy_vector = tile.b_vector, last_columns = tile.last_columns;
     const bool is_in_memory = tile.b_is_in_memory;
     Index steps = tile.steps;
     do {
-      OfB of_b[kVectors];
-#pragma GCC unroll 16
-      for (int v = 0; v < kLast; ++v) of_b[v] = Step::load_b(b + v * kStepBytesOfB<Step>);
-      of_b[kLast] = load_some<kLanes>(as_pointer<Sum>(b) + kLast * kLanes, last_columns);
+      const OfB last = load_some<kLanes>(as_pointer<Sum>(b) + kLast * kLanes, last_columns);
       if (__builtin_expect(is_in_memory, 0)) {
 #pragma GCC unroll 16
         for (Index i = 0; i < kVectors * kStepBytesOfB<Step>; i += kLine) {
@@ -114,11 +109,12 @@ struct Accumulators {
       if (__builtin_expect(copy != nullptr, 0)) {
 #pragma GCC unroll 16
         for (int v = 0; v < kVectors; ++v) {
-          simd::store(as_pointer<Sum>(copy + v * copy_vector), of_b[v]);
+          simd::store(as_pointer<Sum>(copy + v * copy_vector),
+                      v < kLast ? Step::load_b(b + vectors.of[v]) : last);
         }
         copy += kStepBytesOfB<Step>;
       }
-      step(a, rows, of_b);
+      step(a, rows, b, vectors, last);
       advance(a, a_step);
       advance(b, b_step);
     } while (--steps != 0);
@@ -172,11 +168,31 @@ struct Accumulators {
 
  private:
   // Lesser tiles are bound by their loads already.
-  static constexpr bool kPrefetches = kGroups * Step::kHeight >= 4 && kVectors > 1;
+  static constexpr bool kPrefetches =
+      kVectors > 1 && kVectors <= 4 && kGroups* Step::kHeight* kVectors >= 8;
 
   struct Place {
     const char *a, *b, *ahead;
   };
+
+  // Holds whichever operand takes the fewer registers. The last vector of b is loaded already.
+  POLYISA_INLINE void step(const char* a, const Offsets<kGroups>& rows, const char* b,
+                           const Offsets<kVectors>& vectors, const OfB& last) {
+    decltype(Step::load_a(nullptr)) of_a[kGroups];
+    OfB of_b[kVectors];
+#pragma GCC unroll 32
+    for (int i = 0; i < kGroups * kVectors; ++i) {
+      constexpr bool kHoldsA = kGroups < kVectors;
+      const int r = kHoldsA ? i % kGroups : i / kVectors;
+      const int v = kLast - (kHoldsA ? i / kGroups : i % kVectors);
+      if (v == kLast) of_a[r] = Step::load_a(a + rows.of[r]);
+      if (r == 0) of_b[v] = v == kLast ? last : Step::load_b(b + vectors.of[v]);
+      if constexpr (kIsFloat<Step> && kHoldsA && kGroups > 1) {
+        if (r == 0) of_b[v] = simd::opaque(of_b[v]);  // One load, not one for each use.
+      }
+      sums[r][v] = Step::multiply_add(sums[r][v], of_a[r], of_b[v]);
+    }
+  }
 
   POLYISA_INLINE void add_steps(const Tile<Sum>& tile, Place& place, Index steps) {
     const Offsets<kGroups> rows(tile.a_row);
@@ -186,10 +202,7 @@ struct Accumulators {
     const Index ahead_step = tile.ahead.b_step;
     const char* const end = place.b + steps * b_step;
     do {
-      OfB of_b[kVectors];
-#pragma GCC unroll 16
-      for (int v = 0; v < kVectors; ++v) of_b[v] = Step::load_b(place.b + vectors.of[v]);
-      step(place.a, rows, of_b);
+      step(place.a, rows, place.b, vectors, Step::load_b(place.b + vectors.of[kLast]));
       if constexpr (kPrefetches) {
         __builtin_prefetch(place.ahead);
         advance(place.ahead, ahead_step);

@@ -74,9 +74,9 @@ struct TileKernels {
   }
 
   POLYISA_INLINE static Index height_of(Index vectors) {
-    static constexpr Index kHeights[] = {rows_that_fit<Step>(1), rows_that_fit<Step>(2),
-                                         rows_that_fit<Step>(3), rows_that_fit<Step>(4),
-                                         rows_that_fit<Step>(kMostVectors)};
+    static constexpr Index kHeights[] = {tile_height<Step>(1), tile_height<Step>(2),
+                                         tile_height<Step>(3), tile_height<Step>(4),
+                                         tile_height<Step>(kMostVectors)};
     return kHeights[smaller(vectors - 1, 4)];
   }
 
@@ -89,7 +89,7 @@ struct TileKernels {
   static constexpr Kernel kernel() {
     constexpr int kVectors = kIndex / kMostRows < 4 ? kIndex / kMostRows + 1 : kMostVectors;
     constexpr Index kRows = kIndex % kMostRows + 1;
-    if constexpr (kRows <= rows_that_fit<Step>(kVectors)) {
+    if constexpr (kRows <= tile_height<Step>(kVectors)) {
       return run_tiles<Step, divide_up(kRows, Step::kHeight), kVectors>;
     } else {
       return nullptr;
