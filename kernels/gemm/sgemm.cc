@@ -190,27 +190,6 @@ constexpr Index as_index(size_t size) { return static_cast<Index>(size); }
   return sgemm<false, false>(call, alpha, beta);
 }
 
-// Made beforehand, so that a tiny dense product stores nothing on its way to the kernel.
-struct DensePanels {
-  constexpr DensePanels() {
-    for (Index m = 1; m <= Index{kTinySide}; ++m) of[m - 1] = {m, 0, 1, 0, 0, nullptr};
-  }
-  SmallPanel<float> of[kTinySide]{};
-};
-constexpr DensePanels kDensePanels;
-
-[[gnu::always_inline]] inline int tiny_or_dense_sgemm(const float* b, float* c, Index m, Index n,
-                                                      Index k, const float* a, float alpha,
-                                                      float beta) {
-  if (holds(sides_are_up_to(kTinySide, m, n, k)) && is_unscaled(alpha, beta)) {
-    if (is_plain(Matrices({m, n, k, a, k, 1, b, n, c, n, nullptr}, false, false))) {
-      const auto* kernels = known_small_kernels<float>.load(std::memory_order_relaxed);
-      if (holds(kernels)) return kernels->tiny(m, n)(kDensePanels.of[m - 1], b, c, n, k, a);
-    }
-  }
-  return dense_sgemm(b, c, m, n, k, a, alpha, beta);
-}
-
 }  // namespace
 }  // namespace polyops::gemm
 
@@ -218,10 +197,17 @@ int polyops_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k, float 
                   const float* a, size_t lda, const float* b, size_t ldb, float beta, float* c,
                   size_t ldc) {
   using namespace polyops::gemm;
-  if (holds(trans_a == 0) && holds(trans_b == 0) && holds(lda == k) && holds(ldb == n) &&
-      holds(ldc == n)) {
-    return tiny_or_dense_sgemm(b, c, as_index(m), as_index(n), as_index(k), a, alpha, beta);
+  if (!holds(trans_a == 0) || !holds(trans_b == 0) || !holds(lda == k) || !holds(ldb == n) ||
+      !holds(ldc == n)) {
+    return any_sgemm(trans_a, trans_b, as_index(m), as_index(n), as_index(k), alpha, a,
+                     as_index(lda), b, as_index(ldb), beta, c, as_index(ldc));
   }
-  return any_sgemm(trans_a, trans_b, as_index(m), as_index(n), as_index(k), alpha, a, as_index(lda),
-                   b, as_index(ldb), beta, c, as_index(ldc));
+  Call call{as_index(m), as_index(n), as_index(k), a,           as_index(k), 1,
+            b,           as_index(n), c,           as_index(n), nullptr};
+  if (holds(sides_are_up_to(kTinySide, call.m, call.n, call.k)) && is_unscaled(alpha, beta) &&
+      is_plain(Matrices(call, false, false))) {
+    const auto* kernels = known_small_kernels<float>.load(std::memory_order_relaxed);
+    if (holds(kernels)) return run_small_panel(kernels->tiny(call.m, call.n), call, 0, call.n);
+  }
+  return dense_sgemm(b, c, call.m, call.n, call.k, a, alpha, beta);
 }

@@ -33,29 +33,25 @@ struct SmallProduct {
   Scaling<T>* scaling;  // Null for the plain sums.
 };
 
-// What a tile needs beyond its arguments. A gap is a row's stride less its length, so that all
-// dense products of m rows have the same panel.
-template <class T>
-struct SmallPanel {
-  Index m;
-  Index a_gap, a_column, b_gap, c_gap;
-  const Scaling<T>* scaling;
-};
-
-// Of contiguous rows of b.
-template <class T>
-[[gnu::always_inline]] constexpr SmallPanel<T> panel_of(const SmallProduct<T>& p, Index columns) {
-  return {p.m, p.a_row - p.k, p.a_column, p.b_line - columns, p.c_row - columns, p.scaling};
-}
-
 // Kernels return 0, so that an entry point can end by jumping to one. This kind uses up its
 // product.
 template <class T>
 using SmallKernel = int (*)(SmallProduct<T>&);
 
-// On x86-64, n, k and a are in the registers where polyops_sgemm got them.
+// Covers a panel of c, one tile wide, from contiguous rows of b. A tile would wait for whatever it
+// had to fetch, so what it needs first comes first, in registers. The order also leaves most of the
+// arguments of polyops_sgemm where they are.
 template <class T>
-using PanelKernel = int (*)(const SmallPanel<T>&, const T* b, T* c, Index n, Index k, const T* a);
+using PanelKernel = int (*)(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a,
+                            Index a_column, Index m, const Scaling<T>* scaling, T* c, Index c_row);
+
+// Runs one on `columns` columns from `first` on.
+template <class T>
+[[gnu::always_inline]] inline int run_small_panel(PanelKernel<T> kernel, const SmallProduct<T>& p,
+                                                  Index first, Index columns) {
+  return kernel(p.a_row, p.b_line, p.b + first, columns, p.k, p.a, p.a_column, p.m, p.scaling,
+                p.c + first, p.c_row);
+}
 
 constexpr size_t kTinySide = 16;
 
@@ -87,7 +83,7 @@ struct SmallKernels {
   [[gnu::always_inline]] int run(SmallProduct<T>& p, bool b_has_rows) const {
     if (!b_has_rows) return with_columns_of_b(p);
     if (!sides_are_up_to(kTinySide, p.m, p.n, p.k)) return with_rows_of_b(p);
-    return tiny(p.m, p.n)(panel_of(p, p.n), p.b, p.c, p.n, p.k, p.a);
+    return run_small_panel(tiny(p.m, p.n), p, 0, p.n);
   }
 
   uint8_t tiny_choices[kTinySide][kTinySide];

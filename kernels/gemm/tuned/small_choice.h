@@ -51,11 +51,7 @@ template <class T>
   const Index turned = Cost::turned(p, spare, b_row != 1);
   const SmallKernel<T> tiles = b_has_rows ? run_small_tiles<T> : run_on_copy_of_b<T>;
   if (together <= smaller(in_pairs, turned)) return tiles(p);
-  if (whole) {
-    const T* const rest = p.b + whole * b_column;
-    run_first_columns(tiles, p, whole);
-    p.b = rest;
-  }
+  if (whole) run_first_columns(tiles, p, whole, b_column);
   return turned < in_pairs ? run_turned(p, b_row, b_column) : run_small_tiles(p);
 }
 
@@ -89,6 +85,11 @@ int run_with_columns_of_b(SmallProduct<T>& p) {
     return run_with_rows_of_b(p);
   }
   if (!can_copy_b(p)) return run_small_dots(p);
+  // Too few terms to transpose in vectors, but the transposed product reads b as it lies.
+  if (m == 1 && k < kLeastSmallDotTerms && !(p.scaling && p.scaling->bias)) {
+    p = {n, 1, k, p.b, p.b_line, 1, p.a, p.a_column, p.c, 1, p.scaling};
+    return run_small_tiles(p);
+  }
   // Many rows by a few columns are better turned.
   if (p.a_column == 1 && !p.scaling && k >= kLeastSmallDotTerms && (m < 8 || n >= 4)) {
     const Index by_tiles = Cost::vector_of_columns(m, k, false) * divide_up(n, Cost::kLanes);

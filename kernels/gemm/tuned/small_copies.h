@@ -10,7 +10,7 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-// Turns contiguous columns of b into rows, with the narrowest vector that holds them.
+// Turns up to a vector of contiguous columns into rows, with the narrowest that holds them.
 template <class T, size_t N = 16 / sizeof(T)>
 POLYISA_INLINE void copy_columns(const T* b, Index b_column, Index columns, Index k, T* to,
                                  Index to_row) {
@@ -22,23 +22,29 @@ POLYISA_INLINE void copy_columns(const T* b, Index b_column, Index columns, Inde
                         reinterpret_cast<char*>(to), to_row * kSize);
 }
 
-// Multiplies by a copy of b with contiguous rows, a panel or a few at a time.
+// Multiplies by a copy of b with contiguous rows. It must fit.
 template <class T>
-[[gnu::noinline]] int run_on_copy_of_b(SmallProduct<T>& p) {
-  constexpr Index kSize = sizeof(T), kLanes = simd::kLanes<T>;
-  alignas(kLine) T copy[kCopyBytes / kSize];
-  const Index b_column = p.b_line;
-  const Index widest = (p.k * 4 * kLine <= kCopyBytes ? 4 : 2) * kLine / kSize;
-  for (const T* b = p.b;; b += widest * b_column) {
-    const Index columns = smaller(p.n, widest);
-    p.b = copy;
-    p.b_line = round_up(columns, kLanes);
-    for (Index i = 0; i < columns; i += kLanes) {
-      copy_columns(b + i * b_column, b_column, columns - i, p.k, copy + i, p.b_line);
-    }
-    if (columns == p.n) return run_small_tiles(p);
-    run_first_columns<T>(run_small_tiles<T>, p, columns);
-  }
+[[gnu::noinline]] int run_on_whole_copy(SmallProduct<T>& p) {
+  constexpr Index kLanes = simd::kLanes<T>;
+  alignas(kLine) T copy[kCopyBytes / sizeof(T)];
+  const Index copy_row = round_up(p.n, kLanes);
+  Index i = 0;
+  do {
+    forget_loads();  // Or each width would have its addresses worked out beforehand.
+    copy_columns(p.b + i * p.b_line, p.b_line, p.n - i, p.k, copy + i, copy_row);
+  } while ((i += kLanes) < p.n);
+  p.b = copy;
+  p.b_line = copy_row;
+  return run_small_tiles(p);
+}
+
+// Copies a panel, or a few, at a time.
+template <class T>
+int run_on_copy_of_b(SmallProduct<T>& p) {
+  const Index widest = (p.k * 4 * kLine <= kCopyBytes ? 4 : 2) * kLine / Index{sizeof(T)};
+  while (__builtin_expect(p.n > widest, 0))
+    run_first_columns<T>(run_on_whole_copy<T>, p, widest, p.b_line);
+  return run_on_whole_copy(p);
 }
 
 template <class T>

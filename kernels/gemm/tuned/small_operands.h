@@ -51,7 +51,7 @@ struct TileRows {
 
   POLYISA_INLINE TileRows(const char* a, Index a_row) {
 #pragma GCC unroll 4
-    for (int i = 0; i < kMultiples; ++i) odd[i] = i == 0 ? a_row : held(odd[i - 1] + 2 * a_row);
+    for (int i = 0; i < kMultiples; ++i) odd[i] = i == 0 ? a_row : held((2 * i + 1) * a_row);
 #pragma GCC unroll 4
     for (int i = 0; i < kPointers; ++i) first[i] = i == 0 ? a : first[i - 1] + held(kReach * a_row);
   }

@@ -64,38 +64,41 @@ using TileOfShape = SmallTile<T, TileShapes<T>::columns(kWidth) / kVectors, kRow
 
 // For more rows than a tile has. The last two tiles share theirs, since a very low one is slow.
 template <class T, int kWidth>
-int run_stacked_tiles(const SmallPanel<T>& panel, const T* b, T* c, Index n, Index k, const T* a) {
+int run_stacked_tiles(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a,
+                      Index a_column, Index m, const Scaling<T>* scaling, T* c, Index c_row) {
   using Shapes = TileShapes<T>;
   constexpr Index kMostRows = Shapes::most_rows(kWidth);
-  const Index a_row = k + panel.a_gap, c_row = n + panel.c_gap;
-  Index m = panel.m;
   // With few terms a call would take as long as its tile, so plain sums have a loop of their own.
-  if (simd::kHasFma && !panel.scaling) {
+  if (simd::kHasFma && !scaling) {
     // A lone vector takes a load for each multiply-add, so the more rows share its own the better.
     constexpr Index kRows = kRegisters == 32 && kWidth == Shapes::width_of(1) ? 16 : kMostRows;
     for (; m == kRows || m > kRows + kMostRows / 2;
          m -= kRows, a += kRows * a_row, c += kRows * c_row) {
-      TileOfShape<T, kWidth, kRows> tile(panel, a, b, n, k);
+      TileOfShape<T, kWidth, kRows> tile(a, a_row, a_column, b, b_row, n);
       tile.store(tile.sum(k), c, c_row);
     }
     if (m == 0) return POLYOPS_OK;
   }
   for (Index rows; m > kMostRows; m -= rows, a += rows * a_row, c += rows * c_row) {
     rows = smaller(divide_up(m, 2), kMostRows);
-    tile_kernel<T>(kWidth, rows)(panel, b, c, n, k, a);
+    tile_kernel<T>(kWidth, rows)(a_row, b_row, b, n, k, a, a_column, m, scaling, c, c_row);
   }
-  return tile_kernel<T>(kWidth, m)(panel, b, c, n, k, a);
+  return tile_kernel<T>(kWidth, m)(a_row, b_row, b, n, k, a, a_column, m, scaling, c, c_row);
 }
 
-// Runs a kernel on the first columns of a product, and leaves it the others. The caller moves b.
+// Runs a kernel on the first columns of a product, and leaves it the others.
 template <class T>
-POLYISA_INLINE void run_first_columns(SmallKernel<T> kernel, SmallProduct<T>& p, Index columns) {
-  const Index n = p.n;
+POLYISA_INLINE void run_first_columns(SmallKernel<T> kernel, SmallProduct<T>& p, Index columns,
+                                      Index b_column) {
+  const Index n = p.n, b_line = p.b_line;
+  const T* const b = p.b;
   T* const c = p.c;
   const T* const bias = p.scaling ? p.scaling->bias : nullptr;
   p.n = columns;
   kernel(p);
   p.n = n - columns;
+  p.b = b + columns * b_column;
+  p.b_line = b_line;
   p.c = c + columns;
   if (bias) p.scaling->bias = bias + columns;
 }
@@ -110,8 +113,7 @@ template <class T>
     // A lone vector would be slow, and might not be full enough for its halves to overlap.
     if (left == vectors + 1) vectors = smaller(vectors - 1, 4);
     n = smaller(p.n - column, vectors * Shapes::kLanes);
-    panel_kernel<T>(Shapes::width_of(vectors), p.m)(panel_of(p, n), p.b + column, p.c + column, n,
-                                                    p.k, p.a);
+    run_small_panel(panel_kernel<T>(Shapes::width_of(vectors), p.m), p, column, n);
     if (p.scaling && p.scaling->bias) p.scaling->bias += n;
   }
   return POLYOPS_OK;
@@ -126,26 +128,15 @@ POLYISA_INLINE int run_small_tiles(SmallProduct<T>& p) {
     constexpr bool kHasShallow = simd::kHasFma && kRegisters == 16;
     return kHasShallow && p.k <= kMostShallowTerms && !p.scaling ? run_shallow(p) : run_panels(p);
   }
-  return panel_kernel<T>(Shapes::width_holding(p.n), p.m)(panel_of(p, p.n), p.b, p.c, p.n, p.k,
-                                                          p.a);
+  return run_small_panel(panel_kernel<T>(Shapes::width_holding(p.n), p.m), p, 0, p.n);
 }
 
 // Stands in for a panel, where even a tiny product takes several.
 template <class T>
-int run_as_panels(const SmallPanel<T>& panel, const T* b, T* c, Index n, Index k, const T* a) {
-  Scaling<T> scaling;
-  if (panel.scaling) scaling = *panel.scaling;
-  SmallProduct<T> p{panel.m,
-                    n,
-                    k,
-                    a,
-                    k + panel.a_gap,
-                    panel.a_column,
-                    b,
-                    n + panel.b_gap,
-                    c,
-                    n + panel.c_gap,
-                    panel.scaling ? &scaling : nullptr};
+int run_as_panels(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a,
+                  Index a_column, Index m, const Scaling<T>* scaling, T* c, Index c_row) {
+  Scaling<T> copy = scaling ? *scaling : Scaling<T>{};
+  SmallProduct<T> p{m, n, k, a, a_row, a_column, b, b_row, c, c_row, scaling ? &copy : nullptr};
   return run_panels(p);
 }
 

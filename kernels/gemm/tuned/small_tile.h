@@ -34,20 +34,21 @@ struct SmallTile {
   // Fewer terms would not repay adding up the sets or the pairs.
   static constexpr Index kLeastForLongSteps = kSets == 1 ? 6 : 8;
 
-  POLYISA_INLINE SmallTile(const SmallPanel<T>& panel, const T* a_rows, const T* b_rows, Index n,
-                           Index k)
+  POLYISA_INLINE SmallTile(const T* a_data, Index a_row, Index a_step, const T* b_data,
+                           Index b_step, Index n)
       : columns{n},
-        a(reinterpret_cast<const char*>(a_rows), held((k + panel.a_gap) * kSize)),
-        a_column(panel.a_column * kSize),
-        b(reinterpret_cast<const char*>(b_rows)),
-        b_row((n + panel.b_gap) * kSize) {}
+        a(reinterpret_cast<const char*>(a_data), held(a_row * kSize)),
+        a_column(a_step * kSize),
+        b(reinterpret_cast<const char*>(b_data)),
+        b_row(b_step * kSize) {}
 
-  static int run(const SmallPanel<T>& panel, const T* b, T* c, Index n, Index k, const T* a) {
-    SmallTile tile(panel, a, b, n, k);
+  static int run(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a, Index a_column,
+                 Index /*m*/, const Scaling<T>* scaling, T* c, Index c_row) {
+    SmallTile tile(a, a_row, a_column, b, b_row, n);
     Sums sums = tile.sum(k);
-    forget_loads();
-    const Index c_row = n + panel.c_gap;
-    if (__builtin_expect(panel.scaling != nullptr, 0)) tile.scale(sums, *panel.scaling, c, c_row);
+    __asm__ volatile(""
+                     : "+m"(scaling), "+m"(c), "+m"(c_row));  // Until now they take no registers.
+    if (__builtin_expect(scaling != nullptr, 0)) tile.scale(sums, *scaling, c, c_row);
     tile.store(sums, c, c_row);
     return POLYOPS_OK;
   }
@@ -166,7 +167,7 @@ struct SmallTile {
 
   POLYISA_INLINE void store(const Sums& sums, T* c, Index c_row) const {
 #pragma GCC unroll 16
-    for (int r = 0; r < kRows; ++r, c = held(c + c_row)) {
+    for (int r = 0; r < kRows; ++r, c += c_row) {
 #pragma GCC unroll 8
       for (int v = 0; v < kVectors; ++v) columns.store(c, v, sums.sums[r][v]);
     }
