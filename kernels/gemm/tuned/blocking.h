@@ -54,9 +54,11 @@ constexpr Index even_piece(Index length, Index most, Index unit) {
   return round_up(divide_up(length, divide_up(length, larger(most / unit, 1) * unit)), unit);
 }
 
-// Lines this far apart, or very nearly a page apart, share a few sets of a cache.
+// Lines this far apart share a few sets of a cache. So do those that are very nearly a page apart,
+// which only the tiles of 16 registers are narrow enough to feel.
 constexpr bool crowds_sets(Index stride) {
-  return stride % (8 * kLine) == 0 || (stride > kLine && (stride + 8) % 2048 <= 16);
+  return stride % (8 * kLine) == 0 ||
+         (kRegisters == 16 && stride > kLine && (stride + 12) % 4096 <= 24);
 }
 
 // Few rows take the widest tile that holds them all, so that b is read once.
