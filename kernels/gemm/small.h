@@ -91,14 +91,16 @@ struct SmallKernels {
   PanelKernel<T> panels[72];
 };
 
-// Whether the operands stay in any CPU's second cache, and the kernels can read b.
+// Whether the operands stay in a usual second cache, and the kernels can read b.
 template <class T>
 [[gnu::always_inline]] constexpr bool is_small(const SmallProduct<T>& p, bool b_has_rows) {
   constexpr Index kKiB = 1024 / sizeof(T), kMostRowsForDots = 16;
   if (sides_are_up_to(64, p.m, p.n, p.k)) return true;
   if (!sides_are_up_to(kLongestSmallSide, p.m, p.n, p.k)) return false;
   const Index of_a = p.m * p.k, of_b = p.k * p.n;
-  if (of_a > 512 * kKiB || of_b > 256 * kKiB || p.m * p.n > 256 * kKiB) return false;
+  if (of_a > 512 * kKiB || of_b > 256 * kKiB) return false;
+  // With few terms, c has that cache to itself.
+  if (p.m * p.n > (p.k <= 8 ? 1024 : 256) * kKiB) return false;
 
   // A matrix that is read only once comes from that cache sooner in the long streams of the other
   // paths, above all where dot products read it.
