@@ -24,7 +24,7 @@ TEST_P(BlockedFloats, FewRowsReadBWhereItLies) {
                                Sides{m, random.between(3300, 3500), random.between(20, 24)}}) {
       const DLDataType type = draw_float(random);
       Case product(random, {type, type, type}, sides,
-                   {Order::kRows, random.one_in(2) ? Order::kRows : Order::kPaddedRows});
+                   {draw_order(random), random.one_in(2) ? Order::kRows : Order::kPaddedRows});
       product.draw_options(random);
       ASSERT_TRUE(product.passes());
     }

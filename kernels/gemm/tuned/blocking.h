@@ -116,6 +116,8 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
     blocking.b_is_in_memory &= !is_narrow;
     const bool prefetches = blocking.prefetches_b || blocking.b_is_in_memory;
     if (prefetches && n > tile_width) deepest = smaller(deepest, kMostFarRows);
+    // Each step takes a line of a strided a, which must share the first cache with the panel of b.
+    if (is_narrow && p.a.column != kSize) deepest = smaller(deepest, kMostFarRows);
   }
   blocking.depth = even_piece(p.k, deepest, 16);
 
