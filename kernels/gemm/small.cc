@@ -41,20 +41,48 @@ struct SmallItem {
 };
 
 template <class T>
+double steps_of(const Product& p) {
+  return static_cast<double>(p.m + 4) *
+         static_cast<double>(divide_up(p.n * Index{sizeof(T)}, 64) * p.k);
+}
+
+// With a few terms the time goes to writing c, however large, which the shallow path does best.
+// Even a lone thread takes the rows in strips, since the order of summation depends on their count.
+template <class T>
+bool run_in_strips_if_shallow(const Product& p, SmallItem<T>& first) {
+  constexpr Index kStrip = 24;
+  if (p.k > kMostShallowTerms || p.m < kStrip || !first.b_has_rows || first.product.scaling)
+    return false;
+  if (!small_kernels<T>()->has_shallow_path) return false;
+  first.product.m = kStrip;
+  if (!is_small(first.product, true)) return false;
+  const auto run = [](const void* product, const Part& part) {
+    const Product& whole = *static_cast<const Product*>(product);
+    for (Index row = part.rows.begin; row < part.rows.end; row += kStrip) {
+      SmallItem<T> strip(whole,
+                         {from(part.item.a, row, 0), part.item.b, from(part.item.c, row, 0), 0});
+      strip.product.m = smaller(part.rows.end - row, kStrip);
+      strip.run();
+    }
+  };
+  return run_in_parts(p, {p.m, 1, kStrip, 1, steps_of<T>(p), 0, run, &p});
+}
+
+template <class T>
 bool run_if_small(const Product& p) {
   constexpr Index kSize = sizeof(T);
   if (p.keyed_b || p.c.column != kSize || (p.b.column != kSize && p.b.row != kSize)) return false;
   SmallItem<T> first(p, {p.a, p.b, p.c, 0});
-  if (!is_small(first.product, first.b_has_rows) || is_worth_threads(first.product)) return false;
+  if (!is_small(first.product, first.b_has_rows) || is_worth_threads(first.product))
+    return run_in_strips_if_shallow(p, first);
   if (!p.batch) {
     first.run();
     return true;
   }
-  const auto steps = static_cast<double>((p.m + 4) * divide_up(p.n * kSize, 64) * p.k);
   const auto run = [](const void* product, const Part& part) {
     SmallItem<T>(*static_cast<const Product*>(product), part.item).run();
   };
-  return run_in_parts(p, {1, 1, 1, 1, steps, 0, run, &p});
+  return run_in_parts(p, {1, 1, 1, 1, steps_of<T>(p), 0, run, &p});
 }
 
 }  // namespace

@@ -55,6 +55,9 @@ template <class T>
 
 constexpr size_t kTinySide = 16;
 
+// So many terms of two rows of a fit 16 registers.
+constexpr Index kMostShallowTerms = 6;
+
 // No longer side is small, so no product of the sides overflows.
 constexpr size_t kLongestSmallSide = 32768;
 
@@ -89,6 +92,7 @@ struct SmallKernels {
   uint8_t tiny_choices[kTinySide][kTinySide];
   SmallKernel<T> with_rows_of_b, with_columns_of_b;
   PanelKernel<T> panels[72];
+  bool has_shallow_path;  // For up to kMostShallowTerms.
 };
 
 // Whether the operands stay in a usual second cache, and the kernels can read b.

@@ -48,9 +48,12 @@ TEST_P(Small, FewOrSpareColumns) {
 
 // On both sides of the size from which threads take a product from the small kernels.
 TEST_P(Small, BitsDoNotDependOnTheThreads) {
-  for (int trial = 0; trial < (is_quick() ? 1 : 30); ++trial) {
+  for (int trial = 0; trial < (is_quick() ? 1 : 45); ++trial) {
+    // A few terms by a large c go in strips of rows.
     const auto product =
-        draw({random.between(8, 100), random.between(60, 150), random.between(60, 128)});
+        draw(trial % 3 == 1
+                 ? Sides{random.between(400, 700), random.between(400, 700), random.between(1, 7)}
+                 : Sides{random.between(8, 100), random.between(60, 150), random.between(60, 128)});
     ASSERT_TRUE(product->passes());
     const std::vector<double> alone = product->c.values();
     product->c.fill(1);

@@ -124,9 +124,8 @@ template <class T>
 POLYISA_INLINE int run_small_tiles(SmallProduct<T>& p) {
   using Shapes = TileShapes<T>;
   if (p.n > Shapes::kMostInOnePanel) {
-    // A tile of 32 registers lasts long enough even then.
-    constexpr bool kHasShallow = simd::kHasFma && kRegisters == 16;
-    return kHasShallow && p.k <= kMostShallowTerms && !p.scaling ? run_shallow(p) : run_panels(p);
+    return kHasShallowPath && p.k <= kMostShallowTerms && !p.scaling ? run_shallow(p)
+                                                                     : run_panels(p);
   }
   return run_small_panel(panel_kernel<T>(Shapes::width_holding(p.n), p.m), p, 0, p.n);
 }

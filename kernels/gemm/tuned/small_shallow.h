@@ -11,8 +11,8 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-// Their factors fit 16 registers.
-constexpr Index kMostShallowTerms = 6;
+// A tile of 32 registers lasts long enough even then.
+constexpr bool kHasShallowPath = simd::kHasFma && kRegisters == 16;
 
 template <class T, int kTerms>
 struct RowPair {
