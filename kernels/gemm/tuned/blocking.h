@@ -16,7 +16,7 @@ constexpr Index kStrip = 48;
 
 // Enough terms that reading and writing c costs little beside summing them. More would crowd the
 // second cache with strips of a, so a few rows or a single tile of columns take twice as many.
-constexpr Index kDeepestBytes = 1536;
+constexpr Index kMostTerms = 384;
 
 // Each row of a far b is a page to translate and a stream to prefetch.
 constexpr Index kMostFarRows = 128;
@@ -105,7 +105,7 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
       !cached && p.b.column == kSize && (one_pass || (few_passes && !crowds_sets(p.b.row)));
   if (in_place) blocking.b = SourceOfB::kInPlace;
 
-  Index deepest = smaller(kDeepestBytes, larger(l2 / 256, 256)) / kSize;
+  Index deepest = smaller(kMostTerms, larger(l2 / 256, 256) / kSize);
   if (in_place || n <= tile_width) deepest *= 2;
   if (cached && one_pass) deepest = p.k;
   if (in_place) {
