@@ -141,14 +141,7 @@ struct ByteStep : ExactOperands {
 
 // Where b is from -64 to 64, as many quantisers leave it, vpmaddubsw cannot saturate. The few CPUs
 // that have AVX-512 and no VNNI are not worth a second set of tiles.
-struct SevenBitStep;
-template <class Step>
-constexpr bool kHasSevenBitStep = POLYISA_HAS_AVX2 && !POLYISA_HAS_AVX512F &&
-                                  std::is_same_v<Step, ByteStep> && !ByteStep::kIsFused;
-template <class Step>
-using SevenBitsOr = std::conditional_t<kHasSevenBitStep<Step>, SevenBitStep, Step>;
-
-#if POLYISA_HAS_AVX2
+#if POLYISA_HAS_AVX2 && !POLYISA_HAS_AVXVNNI && !POLYISA_HAS_AVX512F
 struct SevenBitStep : ByteOperands<uint8_t, 4> {
   using Dot = ByteStep;
   static constexpr bool kIsFused = false;
@@ -163,7 +156,14 @@ struct SevenBitStep : ByteOperands<uint8_t, 4> {
     return {total};
   }
 };
+#else
+using SevenBitStep = ByteStep;
 #endif
+
+template <class Step>
+using SevenBitsOr = std::conditional_t<std::is_same_v<Step, ByteStep>, SevenBitStep, Step>;
+template <class Step>
+constexpr bool kHasSevenBitStep = !std::is_same_v<SevenBitsOr<Step>, Step>;
 
 #if POLYISA_HAS_I8MM
 // smmla multiplies two rows by two columns, eight terms deep.
