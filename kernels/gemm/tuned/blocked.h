@@ -26,10 +26,11 @@ class Blocked {
     const double steps =
         static_cast<double>(p_.m + 4) *
         static_cast<double>(divide_up(n_, Step::kColumns) * divide_up(p_.k, Step::kDepth));
+    // Whole tiles of columns would leave the parts of a small product uneven.
     Work work{p_.m,
               n_,
               TileKernels<Step>::height_of(blocking_.vectors),
-              blocking_.vectors * Step::kColumns,
+              2 * Step::kColumns,
               steps,
               operands_.scratch_bytes(),
               run_part,
