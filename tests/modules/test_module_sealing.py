@@ -46,6 +46,15 @@ def test_a_static_debug_library_in_either_link_order(tmp_path, compiler):
     assert run("addr2line", "-se", app, *addresses).stdout.split() == ["second.cc:5"] * 2
 
 
+@pytest.mark.parametrize("kind", ["STATIC", "SHARED"])
+def test_a_modules_own_exception_is_caught_under_libcxx(project, kind):
+    need("qemu-x86_64", "clang++-19")
+    legacy_project.write(project, kind)
+    project.configure("-DCMAKE_CXX_FLAGS=-stdlib=libc++", *CLANG)
+    project.build()
+    check_x86(project, "app")
+
+
 LOADER = r"""
     #include <dlfcn.h>
     #include <stdio.h>

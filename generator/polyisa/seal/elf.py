@@ -20,8 +20,12 @@ SECTIONS {{
 }}
 """
 
-LEFT_SHARED = "___asan_globals_registered"
-"""Clang's AddressSanitizer keeps one such flag, so that it registers a program's globals once."""
+LEFT_SHARED = (
+    # Clang's AddressSanitizer keeps one such flag, so that it registers a program's globals once.
+    "___asan_globals_registered",
+    # The names of types. libc++ compares their addresses to catch an exception, or to cast.
+    "_ZTS*",
+)
 
 
 def seal(
@@ -37,13 +41,14 @@ def seal(
         if unique := [symbol.name for symbol in read_object(linked).symbols if symbol.is_unique]:
             weaken = [f"--weaken-symbol={name}" for name in unique]
             run_with_list(tools.objcopy, [*weaken, linked], beside=output)
-        kept = (*exports.values(), *copy.bounds, LEFT_SHARED)
+        kept = (*exports.values(), *copy.bounds, *LEFT_SHARED)
         options = [
+            "--wildcard",
             *(f"--redefine-sym={old}={new}" for old, new in exports.items()),
             # `polyisa inspect` tells the copies' code apart by the names of their files.
             *sorted({f"--redefine-sym={o.stem}={o.stem}.{copy.name}" for o in objects}),
             *(f"--keep-global-symbol={name}" for name in kept),
-            f"--weaken-symbol={LEFT_SHARED}",
+            *(f"--weaken-symbol={pattern}" for pattern in LEFT_SHARED),
         ]
         run_with_list(tools.objcopy, [*options, linked, output], beside=output)
     finally:

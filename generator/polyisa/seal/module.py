@@ -1,5 +1,6 @@
 """Seals one copy of a module, and checks both what goes in and what comes out."""
 
+import fnmatch
 import re
 from pathlib import Path
 
@@ -56,9 +57,10 @@ def _explain(copy: Copy, entry: Entry, defined: set[str]) -> str:
 def _check_sealed(copy: Copy, files: list[ObjectFile]) -> None:
     wanted = {*copy.bounds, *(entry.variant for entry in copy.entries)}
     found = {s.name for file in files for s in file.symbols if not is_sealed(s.name)}
+    shared = {name for pattern in elf.LEFT_SHARED for name in fnmatch.filter(found, pattern)}
     tables = {file.sections[i].name for file in files for i in file.initialiser_tables()}
     for names, problem in (
-        (found - wanted - {elf.LEFT_SHARED}, "is still global"),
+        (found - wanted - shared, "is still global"),
         (wanted - found, "is missing"),
         (tables, "would run on every CPU"),
     ):
