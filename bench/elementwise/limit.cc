@@ -1,5 +1,6 @@
 #include "limit.h"
 
+#include <cstdint>
 #include <cstring>
 #include <utility>
 
@@ -27,26 +28,37 @@ void stream(Register* to, Register value) {
 #endif
 }
 
-void move_register(const void* a, const void* b, void* out, size_t at) {
-  Register x, y;
+template <class Piece>
+void move_piece(const void* a, const void* b, void* out, size_t at) {
+  Piece x, y;
   std::memcpy(&x, static_cast<const char*>(a) + at, sizeof(x));
   std::memcpy(&y, static_cast<const char*>(b) + at, sizeof(y));
   x ^= y;
   std::memcpy(static_cast<char*>(out) + at, &x, sizeof(x));
 }
 
-// The last register overlaps the one before.
-template <size_t Leading>
-__attribute__((aligned(64))) void move_registers(const void* a, const void* b, void* out,
-                                                 size_t bytes) {
+// The last piece overlaps the one before.
+template <class Piece, size_t Leading>
+__attribute__((aligned(64))) void move_pieces(const void* a, const void* b, void* out,
+                                              size_t bytes) {
 #pragma GCC unroll 64
-  for (size_t i = 0; i != Leading; ++i) move_register(a, b, out, i * kRegisterBytes);
-  move_register(a, b, out, bytes - kRegisterBytes);
+  for (size_t i = 0; i != Leading; ++i) move_piece<Piece>(a, b, out, i * sizeof(Piece));
+  move_piece<Piece>(a, b, out, bytes - sizeof(Piece));
+}
+
+// For less than a register: two of the largest pieces that fit.
+Kernel narrow_mover(size_t bytes) {
+  using Bytes16 = long long __attribute__((vector_size(16)));
+  using Bytes32 = long long __attribute__((vector_size(32)));
+  if (bytes >= 32) return move_pieces<Bytes32, 1>;
+  if (bytes >= 16) return move_pieces<Bytes16, 1>;
+  if (bytes >= 8) return move_pieces<uint64_t, 1>;
+  return bytes >= 4 ? move_pieces<uint32_t, 1> : do_nothing;
 }
 
 template <size_t... Leading>
 Kernel mover_with(size_t leading, std::index_sequence<Leading...>) {
-  static constexpr Kernel kMovers[] = {move_registers<Leading>...};
+  static constexpr Kernel kMovers[] = {move_pieces<Register, Leading>...};
   return kMovers[leading];
 }
 
@@ -97,7 +109,7 @@ const Kernel kConvertHalves = convert_halves;
 void do_nothing(const void*, const void*, void*, size_t) {}
 
 Kernel straight_line_moves(size_t bytes) {
-  if (bytes < kRegisterBytes) return do_nothing;
+  if (bytes < kRegisterBytes) return narrow_mover(bytes);
   return mover_with((bytes - 1) / kRegisterBytes,
                     std::make_index_sequence<1024 / kRegisterBytes>{});
 }

@@ -11,7 +11,7 @@ using Kernel = void (*)(const void* a, const void* b, void* out, size_t n);
 void do_nothing(const void* a, const void* b, void* out, size_t bytes);
 
 // The loads and stores of short arrays where they lie, without a branch or a loop, as if the length
-// were a constant. For less than a register it is do_nothing. `bytes` is at most 1,024.
+// were a constant. `bytes` is at most 1,024.
 Kernel straight_line_moves(size_t bytes);
 
 // These read a and b and write out, with next to no arithmetic, and with no head or tail. They
