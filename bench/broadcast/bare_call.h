@@ -9,4 +9,8 @@
 // as `a`, it adds `a` to itself.
 void bare_add(const DLTensor* a, const DLTensor* b, const DLTensor* out, bool is_whole);
 
+// The same after the checks that any safe entry point must make. It knows one type and one layout,
+// so it looks up no function and chooses no loop. Returns whether the checks passed.
+bool checked_add(const DLTensor* a, const DLTensor* b, const DLTensor* out);
+
 #endif  // POLYISA_BENCH_BROADCAST_BARE_CALL_H_

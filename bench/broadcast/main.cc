@@ -75,6 +75,10 @@ void add_limits(bench::Match& match, const Case& sum, const std::shared_ptr<Prob
       bare_add(&problem->a.tensor, &problem->b.tensor, &problem->out.tensor, is_whole);
     }));
   }
+  const auto checked = [problem] {
+    return checked_add(&problem->a.tensor, &problem->b.tensor, &problem->out.tensor);
+  };
+  if (is_tiny && checked()) match.contestants.push_back(bench::limit("checked call", checked));
   if (is_tiny) return;
   match.contestants.push_back(traffic_limit(sum, arrays));
   if (!sum.a_transposed) return;

@@ -190,6 +190,14 @@ def test_outputs_larger_than_any_cache(library, threads):
             assert np.array_equal(result, x - y)
 
 
+@pytest.mark.parametrize("target", TARGETS)
+def test_many_transposed_planes(polyops_build, library, target):
+    if not library["variant"](b"add_f32", target.encode()):
+        pytest.skip(f"this CPU cannot run {target}")
+    script = Path(__file__).with_name("transposed_planes.py")
+    run(sys.executable, script, polyops_build, SEED, env={"POLYISA_MAX_TARGET": target})
+
+
 def test_several_outputs_larger_than_any_cache(polyops_build):
     a = np.arange(300_007 * 37, dtype=np.int32).reshape(-1, 37)
     memory = np.zeros(2 * a.size + 7, np.int32)

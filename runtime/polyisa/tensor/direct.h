@@ -6,6 +6,7 @@
 #include <polyisa/tensor/bands.h>
 #include <polyisa/tensor/engine.h>
 #include <polyisa/tensor/layout.h>
+#include <polyisa/tensor/suits.h>
 #include <polyisa/tensor/tiling.h>
 #include <polyisa/tensor/variant.h>
 #include <polyisa/threads/pool.h>
@@ -31,21 +32,6 @@ inline bool suits_rows(const Layout& layout, size_t lanes) {
   if (!are_rows(layout)) return false;
   if (layout.rank > 2) return !packs_planes(layout, lanes);
   return !is_better_packed(layout.extents[1], layout.extents[0], lanes, is_periodic(layout, 1));
-}
-
-inline bool suits_blocks(Layout& layout) {
-  const size_t size = layout.lead().size;
-  if (layout.extents[0] * size < kBlockBytes || !find_transposed(layout)) return false;
-  size_t others = 0;
-  for (const Operand& operand : layout) others += is_adjacent_or_splat(operand);
-  if (others + 1 != layout.count) return false;
-  // Blocks of so few rows are narrow too, which a buffer's are not.
-  if (layout.extents[1] * size < 2 * kBlockBytes && layout.extents[0] > kLongestPacked / 2)
-    return false;
-  // Many tiny planes repay the set-up of packing them.
-  constexpr size_t kManyPlanes = 32;
-  return !has_tiny_planes(layout) ||
-         layout.elements < kManyPlanes * layout.extents[0] * layout.extents[1];
 }
 
 // Whether the next dimension would give far more rows to a plane, and so save calls. The order of

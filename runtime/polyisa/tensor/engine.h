@@ -5,6 +5,7 @@
 
 #include <polyisa/tensor/layout.h>
 #include <polyisa/tensor/routes.h>
+#include <polyisa/tensor/suits.h>
 #include <polyisa/tensor/tiling.h>
 #include <polyisa/tensor/walk.h>
 #include <polyisa/threads/pool.h>
@@ -44,13 +45,15 @@ __attribute__((noinline)) inline void run(Layout& layout, const Loops& loops,
   const Variant& variant = loops.variant;
   if (resources.stream && variant.short_rows != nullptr &&
       suits_short_rows(layout, variant.lanes)) {
-    choose_short_rows(tiling, layout, variant);
+    choose_planes(tiling, layout, variant.short_rows);
+  } else if (resources.stream && variant.blocks != nullptr && suits_streamed_blocks(layout)) {
+    choose_planes(tiling, layout, variant.blocks);
   } else {
     choose_rows(tiling, layout, variant.lanes);
     tiling.loop = variant.rows;
   }
   choose_routes(tiling, layout, variant, resources.stream);
-  choose_tiles(tiling, layout, variant.lanes,
+  choose_tiles(tiling, layout, variant,
                alone ? layout.elements : divide_up(layout.elements, pieces));
 
   const Walk walk(layout, tiling, loops);

@@ -26,11 +26,11 @@ inline Method choose_method(const Tiling& tiling, const Layout& layout, size_t i
 }
 
 // For an input that is read from start to end, except within planes that the cache can hold.
-inline size_t choose_lookahead(const Layout& layout, const Operand& input, bool buffered) {
+inline size_t choose_lookahead(const Layout& layout, const Operand& input, bool roams) {
   constexpr size_t kLookahead = 2 * kStreamBytes, kLargestPlane = size_t{1} << 18;
   size_t bytes = input.size, plane = 0;
   for (int d = 0; d < layout.rank; ++d) {
-    if (layout.extents[d] == 1 || (input.strides[d] == 0 && d > 0 && !buffered)) continue;
+    if (layout.extents[d] == 1 || (input.strides[d] == 0 && !roams)) continue;
     if (input.strides[d] <= 0) return 0;
     const bool in_order = static_cast<size_t>(input.strides[d]) == bytes;
     bytes *= layout.extents[d];
@@ -47,7 +47,7 @@ inline void choose_routes(Tiling& tiling, const Layout& layout, const Variant& v
     Route& route = tiling.routes[i];
     route.lookahead = 0;
     route.method = Method::kInPlace;
-    if (i < layout.first_output && tiling.loop == variant.short_rows) continue;
+    if (i < layout.first_output && tiling.loop != variant.rows) continue;
     route.method = choose_method(tiling, layout, i, stream);
     // Only tiles of whole rows are consecutive, and transposing takes several at once.
     stream &= route.method != Method::kTranspose || tiling.length <= kLongestPacked;
@@ -68,7 +68,8 @@ inline void choose_routes(Tiling& tiling, const Layout& layout, const Variant& v
   }
   for (size_t i = 0; tiling.streams && i < layout.first_scalar; ++i) {
     Route& route = tiling.routes[i];
-    route.lookahead = choose_lookahead(layout, layout.operands[i], route.buffered());
+    route.lookahead =
+        choose_lookahead(layout, layout.operands[i], roams(route, layout.operands[i]));
   }
 }
 

@@ -14,7 +14,8 @@
 namespace polyisa::tensor {
 namespace {
 
-// Of all buffers together. Streamed tiles are smaller, so that reading and writing memory overlap.
+// Of all buffers together. When streaming, those that wait for memory are smaller, so that reading
+// and writing it overlap.
 constexpr size_t kBufferBytes = 16384, kStreamBytes = 4096;
 
 // Rows of a vector or more are packed only if they are this short, and enough to repay a buffer.
@@ -35,7 +36,7 @@ struct Tiling {
   bool packed, streams;
   int row_dimension;  // Those below it make up a row, and those above it count planes.
   size_t rows, length;
-  size_t tile_rows, tile_length;  // The last tile across may be longer, by less than a vector.
+  size_t tile_rows, tile_length;  // The last tile each way may take in a short remainder.
   size_t tiles_down, tiles_across;
   size_t buffer_elements;
   size_t period;  // Unless 0, buffers hold only this many packed rows, which recur all down a tile.
@@ -94,36 +95,14 @@ inline bool is_adjacent_or_splat(const Operand& operand) {
   return operand.strides[0] == 0 || static_cast<size_t>(operand.strides[0]) == operand.size;
 }
 
-// Whether a variant's `rows` can take the inputs as they lie.
-inline bool are_rows(const Layout& layout) {
-  bool has_array = false;
-  for (size_t i = 0; i < layout.first_scalar; ++i) {
-    if (!is_adjacent_or_splat(layout.operands[i])) return false;
-    has_array |= layout.operands[i].strides[0] != 0;
-  }
-  return has_array;
+// Whether a tile of the input may be anywhere in its plane, rather than the next in memory.
+inline bool roams(const Route& route, const Operand& input) {
+  return route.buffered() || !is_adjacent_or_splat(input);
 }
 
-// Whether a variant's `short_rows` can take the planes, and is the fastest way.
-inline bool suits_short_rows(const Layout& layout, size_t lanes) {
-  constexpr size_t kSmallPlane = 256;
-  const size_t length = layout.extents[0], plane = length * layout.extents[1];
-  if (length >= lanes || (layout.rank > 2 && plane < kSmallPlane) || !are_rows(layout))
-    return false;
-  size_t columns = 0;
-  for (size_t i = 0; i < layout.count; ++i) {
-    const Operand& operand = layout.operands[i];
-    const auto row_stride = static_cast<size_t>(operand.strides[1]);
-    const bool is_column = operand.strides[0] == 0 && row_stride == operand.size;
-    const bool repeats = i < layout.first_output && (row_stride == 0 || is_column);
-    if (!repeats && !is_dense(layout, operand, 2)) return false;
-    columns += is_column;
-  }
-  return columns < 2;
-}
-
-inline void choose_short_rows(Tiling& tiling, const Layout& layout, const Variant& variant) {
-  tiling.loop = variant.short_rows;
+// For a loop that takes the inputs as they lie.
+inline void choose_planes(Tiling& tiling, const Layout& layout, RowLoop* loop) {
+  tiling.loop = loop;
   tiling.packed = false;
   tiling.row_dimension = 1;
   tiling.rows = layout.extents[1];
@@ -167,25 +146,41 @@ inline size_t choose_period(size_t elements, size_t length, size_t lanes) {
   return rounded * length <= 3 * wanted ? rounded : rows;
 }
 
+// Whether nothing would prefetch the columns, unless `blocks` gets them a line at a time.
+inline bool needs_bands(const Tiling& tiling, const Layout& layout) {
+  constexpr size_t kHardwareStreams = 16;
+  size_t turned = 0;
+  while (is_adjacent_or_splat(layout.operands[turned])) ++turned;
+  return tiling.length > kHardwareStreams && tiling.routes[turned].lookahead == 0;
+}
+
 // `most` bounds a tile's elements, so that threads have enough tiles to share.
-inline void choose_tiles(Tiling& tiling, const Layout& layout, size_t lanes, size_t most) {
+inline void choose_tiles(Tiling& tiling, const Layout& layout, const Variant& variant,
+                         size_t most) {
   constexpr size_t kFewestElements = 256;
-  size_t buffered = 0, widest = 0, fewest_rows = 1;
-  bool periodic = tiling.packed, transposes = false;
+  const size_t lanes = variant.lanes;
+  const bool in_blocks = tiling.loop == variant.blocks;
+  size_t buffered = 0, waiting = 0, widest = in_blocks ? layout.lead().size : 0, fewest_rows = 1;
+  bool periodic = tiling.packed, transposes = in_blocks;
   for (size_t i = 0; i < layout.count; ++i) {
     const Route& route = tiling.routes[i];
     if (!route.buffered()) continue;
     const size_t size = layout.operands[i].size;
     buffered += size;
+    const bool repeats = route.method == Method::kGather && route.pattern.step == 0;
+    if (!repeats && route.lookahead == 0) waiting += size;
     widest = larger(widest, size);
-    periodic &= route.method == Method::kGather && route.pattern.step == 0;
+    periodic &= repeats;
     if (route.method == Method::kTranspose) fewest_rows = larger(fewest_rows, kBlockBytes / size);
     transposes |= route.method == Method::kTranspose;
   }
   // Whole cache lines of each column.
   if (transposes) fewest_rows = larger(fewest_rows, kLineBytes / widest);
   if (buffered > 0 && !periodic) {
-    most = larger((tiling.streams ? kStreamBytes : kBufferBytes) / buffered, kFewestElements);
+    most = kBufferBytes / buffered;
+    if (tiling.streams) most = smaller(most, kStreamBytes / waiting);
+    most = larger(most, kFewestElements);
+    if (in_blocks && needs_bands(tiling, layout)) most = fewest_rows * tiling.length;
   }
 
   const size_t length = tiling.length, rows = tiling.rows;
@@ -193,19 +188,23 @@ inline void choose_tiles(Tiling& tiling, const Layout& layout, size_t lanes, siz
   tiling.tile_length = length;
   tiling.tile_rows = rows;
   tiling.tiles_across = tiling.tiles_down = 1;
-  if (!tiling.packed && !(transposes && tiling.streams) && length * fewest_rows > most) {
+  if (!tiling.packed && !in_blocks && !(transposes && tiling.streams) &&
+      length * fewest_rows > most) {
     tiling.tile_length = smaller(length, larger(most / fewest_rows & -kLineBytes, kLineBytes));
     tiling.tiles_across = divide_up(length - (lanes - 1), tiling.tile_length);
   }
   const size_t longest = smaller(length, tiling.tile_length + lanes - 1);
+  // `blocks` cannot take a remainder of so few rows.
+  const size_t extra_rows = in_blocks ? kBlockBytes / widest - 1 : 0;
   if (rows * longest > most) {
     // Round numbers of rows keep every tile as aligned as the first.
     const size_t fit = larger(most / longest, fewest_rows), round = larger(fewest_rows, 16);
     tiling.tile_rows = smaller(rows, fit > round ? fit - fit % round : fit);
-    tiling.tiles_down = divide_up(rows, tiling.tile_rows);
+    tiling.tiles_down = divide_up(rows - extra_rows, tiling.tile_rows);
   }
   tiling.period = periodic && buffered > 0 ? choose_period(layout.elements, length, lanes) : 0;
-  tiling.buffer_elements = (tiling.period != 0 ? tiling.period : tiling.tile_rows) * longest;
+  tiling.buffer_elements =
+      (tiling.period != 0 ? tiling.period : tiling.tile_rows + extra_rows) * longest;
 }
 
 }  // namespace

@@ -139,12 +139,34 @@ struct Transposer {
 
   static void run(char* to, const char* from, Columns columns) {
     if constexpr (kBytes > 16) {
+      if constexpr (kSize == 4 || kSize == 8) {
+        if (columns.planes > 2) Transposer<kSize, 32>::run_whole_planes(to, from, columns);
+      }
       if (columns.length < kColumns) return Transposer<kSize, 16>::run(to, from, columns);
     }
     for (; columns.planes > 0; --columns.planes) {
       run_plane(to, from, columns.stride, columns.rows, columns.length);
       if (columns.planes > 1) from += columns.step;
       to += columns.rows * columns.length * kSize;
+    }
+  }
+
+  // Takes each plane as one block, if it fits and there are no gaps. A block reaches into the next
+  // two planes, whose own stores then overwrite the excess. So it leaves the last two.
+  POLYISA_INLINE static void run_whole_planes(char*& to, const char*& from, Columns& columns) {
+    const size_t rows = columns.rows, pitch = columns.length * kSize;
+    if (rows > kColumns || pitch > kBytes || static_cast<size_t>(columns.stride) != rows * kSize ||
+        static_cast<size_t>(columns.step) != rows * pitch) {
+      return;
+    }
+    for (; columns.planes > 2; --columns.planes, from += columns.step, to += columns.step) {
+      Register lines[kColumns];
+      load_rows(lines, from, columns.stride);
+      auto* sink = reinterpret_cast<uint8_t*>(to);
+#pragma GCC unroll 8
+      for (size_t i = 0; i < kColumns; ++i) {
+        simd::store(sink + i * pitch, simd::reinterpret<uint8_t>(lines[i]));
+      }
     }
   }
 

@@ -51,7 +51,8 @@ struct Shuffle {
 constexpr size_t kBlockBytes = 16;
 
 // Planes that lie `step` bytes apart. Each has `length` columns, `stride` bytes apart, of `rows`
-// adjacent elements of `size` bytes. A column has at least kBlockBytes.
+// adjacent elements of `size` bytes. A column has at least kBlockBytes, and so has a row if
+// there are several planes.
 struct Columns {
   size_t size, rows, length, planes;
   ptrdiff_t stride, step;

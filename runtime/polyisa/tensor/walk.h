@@ -121,7 +121,7 @@ class Walk {
 
   // Keeps the memory reading while tiles are being written. Leaves one input to the streamer, which
   // spreads its lines out, and returns that one's address, or 0.
-  uintptr_t prefetch_inputs(const Cursor* cursors, size_t elements) const {
+  uintptr_t prefetch_inputs(const Cursor* cursors, size_t rows, size_t length) const {
     const Operand& output = layout_.operands[layout_.count - 1];
     const auto written = static_cast<size_t>(cursors[layout_.count - 1].tile - output.data);
     const size_t done = written >> __builtin_ctzll(output.size);
@@ -130,21 +130,18 @@ class Walk {
       const Route& route = tiling_.routes[i];
       if (route.lookahead == 0) continue;
       const Operand& input = layout_.operands[i];
-      const char* now = route.buffered() ? input.data : cursors[i].tile;
-      const uintptr_t ahead = reinterpret_cast<uintptr_t>(now) + route.lookahead +
-                              (route.buffered() ? done * input.size : 0);
-      if (left == 0 && input.size == output.size) {
-        left = ahead;
-        continue;
-      }
-      prefetch(ahead, elements * input.size);
+      uintptr_t ahead = route.lookahead + reinterpret_cast<uintptr_t>(cursors[i].tile);
+      if (roams(route, input)) ahead += done * input.size - uintptr_t(cursors[i].tile - input.data);
+      const size_t bytes = rows * (input.strides[0] != 0 ? length : 1) * input.size;
+      const bool is_left = left == 0 && bytes == rows * length * output.size;
+      is_left ? void(left = ahead) : prefetch(ahead, bytes);
     }
     return left;
   }
 
   void compute(Cursor* cursors, Strip* strips, size_t down, size_t across) const {
     const size_t row = down * tiling_.tile_rows, column = across * tiling_.tile_length;
-    const size_t rows = smaller(tiling_.tile_rows, tiling_.rows - row);
+    const size_t rows = down + 1 < tiling_.tiles_down ? tiling_.tile_rows : tiling_.rows - row;
     const size_t length =
         across + 1 < tiling_.tiles_across ? tiling_.tile_length : tiling_.length - column;
     const size_t period = tiling_.period;
@@ -228,8 +225,8 @@ class Walk {
     char *from = cursor.buffer, *to = cursor.tile;
     if (route.method == Method::kStream) {
       const bool prefetches = index + 1 == layout_.count;
-      return cursor.streamer.send(
-          rows * pitch, prefetches ? prefetch_inputs(cursors, rows * length) : 0, movers_);
+      return cursor.streamer.send(rows * pitch,
+                                  prefetches ? prefetch_inputs(cursors, rows, length) : 0, movers_);
     }
     if (tiling_.packed) return scatter(from, to, rows, route.pattern, movers_);
     for (; rows > 0; --rows, from += pitch, to += row_stride) {
