@@ -30,8 +30,9 @@ struct PlainMatrix {
 
   [[gnu::always_inline]] bool read(const DLTensor& tensor, Index size) {
     static constexpr DLDeviceType kCpu = kDLCPU;
+    // From the lower half of the address space, no matrix of this size can wrap.
     if (!holds(std::memcmp(&tensor.device.device_type, &kCpu, sizeof kCpu) == 0) ||
-        !holds(tensor.shape) || !holds(tensor.data)) {
+        !holds(tensor.shape) || !holds(reinterpret_cast<intptr_t>(tensor.data) > 0)) {
       return false;
     }
     const auto last_row = static_cast<uint64_t>(tensor.shape[0]) - 1,

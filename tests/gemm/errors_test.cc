@@ -70,6 +70,20 @@ TEST(MatmulErrors, Tensors) {
                          [&](Case& p) { p.c.tensor()->strides = repeating; }));
 }
 
+// As from an mmap that failed. Plain matrices and batches have different checks.
+TEST(MatmulErrors, DataAtTheEndOfTheAddressSpace) {
+  for (const Batches& batches : {Batches{}, Batches{{2}, {2}}}) {
+    for (const Types& types : {kBytes, kFloats}) {
+      const auto spoil = [](Case& p) {
+        p.a.tensor()->data =
+            reinterpret_cast<void*>(intptr_t{-4});  // NOLINT(performance-no-int-to-ptr)
+        p.a.tensor()->byte_offset = 0;
+      };
+      EXPECT_TRUE(is_refused(types, POLYOPS_ERROR_OVERFLOW, "polyops_matmul: a", spoil, batches));
+    }
+  }
+}
+
 TEST(MatmulErrors, Options) {
   const auto refused = [](const Types& types, const char* words,
                           const std::function<void(Case&)>& spoil) {
