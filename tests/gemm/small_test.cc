@@ -46,6 +46,21 @@ TEST_P(Small, FewOrSpareColumns) {
   }
 }
 
+// With every remainder of the rows that are written at once.
+TEST_P(Small, FewTermsAndLongRows) {
+  for (int trial = 0; trial < (is_quick() ? 30 : 1000); ++trial) {
+    ASSERT_TRUE(
+        draw({random.between(1, 13), random.between(13, 150), random.between(1, 7)})->passes());
+  }
+}
+
+TEST_P(Small, VectorOfFewTerms) {
+  for (int trial = 0; trial < (is_quick() ? 60 : 2000); ++trial) {
+    const int64_t results = random.between(2, 70), k = random.between(2, 5);
+    ASSERT_TRUE(draw(random.one_in(2) ? Sides{results, 1, k} : Sides{1, results, k})->passes());
+  }
+}
+
 // On both sides of the size from which threads take a product from the small kernels.
 TEST_P(Small, BitsDoNotDependOnTheThreads) {
   for (int trial = 0; trial < (is_quick() ? 1 : 45); ++trial) {

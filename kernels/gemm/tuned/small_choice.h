@@ -4,6 +4,7 @@
 #define POLYOPS_GEMM_TUNED_SMALL_CHOICE_H_
 
 #include "small_copies.h"
+#include "small_short_rows.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -64,6 +65,8 @@ template <class T>
 int run_with_rows_of_b(SmallProduct<T>& p) {
   // A contiguous column of c is also a row of the transposed product.
   if (__builtin_expect(p.n == 1 && p.c_row == 1, 0)) {
+    if (p.a_column == 1 && has_short_rows(p, p.m, p.a_row))
+      return run_short_rows(p, p.a, p.m, p.b, p.b_line);
     const bool by_dots =
         p.a_column == 1 && p.b_line == 1 && p.k >= kLeastSmallDotTerms && !p.scaling;
     if (by_dots || (p.a_row == 1 && !(p.scaling && p.scaling->bias))) {
@@ -84,6 +87,7 @@ int run_with_columns_of_b(SmallProduct<T>& p) {
     p.b_line = 1;
     return run_with_rows_of_b(p);
   }
+  if (m == 1 && has_short_rows(p, n, p.b_line)) return run_short_rows(p, p.b, n, p.a, p.a_column);
   if (!can_copy_b(p)) return run_small_dots(p);
   // Too few terms to transpose in vectors, but the transposed product reads b as it lies.
   if (m == 1 && k < kLeastSmallDotTerms && !(p.scaling && p.scaling->bias)) {

@@ -123,10 +123,7 @@ template <class T>
 template <class T>
 POLYISA_INLINE int run_small_tiles(SmallProduct<T>& p) {
   using Shapes = TileShapes<T>;
-  if (p.n > Shapes::kMostInOnePanel) {
-    return kHasShallowPath && p.k <= kMostShallowTerms && !p.scaling ? run_shallow(p)
-                                                                     : run_panels(p);
-  }
+  if (p.n > Shapes::kMostInOnePanel) return is_shallow(p) ? run_shallow(p) : run_panels(p);
   return run_small_panel(panel_kernel<T>(Shapes::width_holding(p.n), p.m), p, 0, p.n);
 }
 

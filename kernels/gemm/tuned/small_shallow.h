@@ -1,5 +1,5 @@
 // Small products with a few terms and long rows, whose tiles would be over as soon as they began.
-// Two rows of a stay in registers while the rows of b pass.
+// A few rows of a stay in registers while the rows of b pass.
 
 #ifndef POLYOPS_GEMM_TUNED_SMALL_SHALLOW_H_
 #define POLYOPS_GEMM_TUNED_SMALL_SHALLOW_H_
@@ -11,60 +11,80 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-// A tile of 32 registers lasts long enough even then.
-constexpr bool kHasShallowPath = simd::kHasFma && kRegisters == 16;
+// Only wide vectors fill a tile so quickly that its stores take the time.
+constexpr bool kHasShallowPath = simd::kHasFma && simd::kLanes<float> >= 8;
+
+// The fewer rows of c are written at once the better, but they must share enough loads of b.
+constexpr int shallow_rows(Index k) { return kRegisters == 32 && k > 1 ? 4 : 2; }
 
 template <class T, int kTerms>
-struct RowPair {
+struct ShallowRows {
   using Step = FloatStep<T>;
   static constexpr size_t kLanes = Step::kColumns;
+  static constexpr int kRows = shallow_rows(kTerms);
 
-  POLYISA_INLINE void store_vector(const T* b, Index b_row, T* c, Index c_row) const {
-    Vec<T> sums[2];
+  POLYISA_INLINE void store_vector(const T* b, Index b_row, Index column) const {
+    Vec<T> sums[kRows];
 #pragma GCC unroll 8
     for (int t = 0; t < kTerms; ++t) {
-      const auto of_b = simd::opaque(simd::load<kLanes>(b + t * b_row));
-#pragma GCC unroll 2
-      for (int r = 0; r < 2; ++r) {
+      const auto of_b = simd::opaque(simd::load<kLanes>(b + column + t * b_row));
+#pragma GCC unroll 4
+      for (int r = 0; r < kRows; ++r) {
         sums[r] = t == 0 ? factors[r][t] * of_b : Step::multiply_add(sums[r], factors[r][t], of_b);
       }
     }
-    simd::store(c, sums[0]);
-    simd::store(c + c_row, sums[1]);
+#pragma GCC unroll 4
+    for (int r = 0; r < kRows; ++r) simd::store(c[r] + column, sums[r]);
   }
 
-  // An odd last row pairs with itself, and the last vector overlaps the one before it.
+  // The last rows overlap those before them, as does the last vector. A lone row pairs with itself.
   [[gnu::noinline]] static int run(const SmallProduct<T>& p) {
-    const Index last = p.n - Step::kColumns, b_row = p.b_line;
-    for (Index row = 0; row < p.m; row += 2) {
-      const Index second = row + 1 < p.m, c_row = second * p.c_row;
-      RowPair pair;
-#pragma GCC unroll 16
-      for (int i = 0; i < 2 * kTerms; ++i) {
-        const T factor = p.a[(row + i / kTerms * second) * p.a_row + i % kTerms * p.a_column];
-        pair.factors[i / kTerms][i % kTerms] = simd::broadcast<kLanes>(factor);
+    const Index n = p.n, last = n - Step::kColumns, b_row = p.b_line, step = p.m > 1;
+    const Index last_row = step * (p.m - kRows), a_row = step * p.a_row, c_row = step * p.c_row;
+    for (Index row = 0;; row = smaller(row + kRows, last_row)) {
+      ShallowRows rows;
+      const T* a = p.a + row * a_row;
+#pragma GCC unroll 8
+      for (int t = 0; t < kTerms; ++t, a = held(a + p.a_column)) {
+#pragma GCC unroll 4
+        for (int r = 0; r < kRows; ++r) rows.factors[r][t] = simd::broadcast<kLanes>(a[r * a_row]);
       }
+#pragma GCC unroll 4
+      for (int r = 0; r < kRows; ++r)
+        rows.c[r] = held(r == 0 ? p.c + row * c_row : rows.c[r - 1] + c_row);
       const T* const b = p.b;
-      T* const c = p.c + row * p.c_row;
-      Index column = 0;
-      do {
-        pair.store_vector(b + column, b_row, c + column, c_row);
-      } while ((column += Step::kColumns) < last);
-      pair.store_vector(b + last, b_row, c + last, c_row);
+      // A second pass takes the last vector, so that its code is not there twice.
+      for (Index column = 0; column != n; column = column == n ? n : held(last)) {
+        do {
+          rows.store_vector(b, b_row, column);
+        } while ((column += Step::kColumns) <= last);
+      }
+      if (row == last_row) return POLYOPS_OK;
     }
-    return POLYOPS_OK;
   }
 
-  Vec<T> factors[2][kTerms];
+  Vec<T> factors[kRows][kTerms];
+  T* c[kRows];
 };
+
+template <class T>
+POLYISA_INLINE bool is_shallow(const SmallProduct<T>& p) {
+  return kHasShallowPath && p.k <= kMostShallowTerms && !p.scaling &&
+         (shallow_rows(p.k) == 2 || p.m >= shallow_rows(p.k));
+}
 
 // It stores plain sums, from contiguous rows of b that fill a vector.
 template <class T, int kTerms = 1>
-POLYISA_INLINE int run_shallow(const SmallProduct<T>& p) {
+POLYISA_INLINE int run_shallow_rows(const SmallProduct<T>& p) {
   if constexpr (kTerms < kMostShallowTerms) {
-    if (p.k > kTerms) return run_shallow<T, kTerms + 1>(p);
+    if (p.k > kTerms) return run_shallow_rows<T, kTerms + 1>(p);
   }
-  return RowPair<T, kTerms>::run(p);
+  return ShallowRows<T, kTerms>::run(p);
+}
+
+template <class T>
+[[gnu::noinline]] int run_shallow(const SmallProduct<T>& p) {
+  return run_shallow_rows(p);
 }
 
 }  // namespace

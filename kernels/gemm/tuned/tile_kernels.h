@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "held.h"
 #include "tile.h"
 
 POLYISA_BEGIN_TARGET
@@ -39,7 +40,7 @@ void run_tiles(Tile<typename Step::Sum>& tile, Index count) {
       tile.c += kGroups * Step::kHeight * tile.c_row;
       tile.ahead.b += tile.ahead.b_vector;
     }
-    __asm__("" ::: "memory");  // Or the compiler would unswitch this loop into many copies.
+    forget_loads();  // Or the compiler would unswitch this loop into many copies.
   } while (--count != 0);
 }
 
