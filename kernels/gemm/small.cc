@@ -46,26 +46,29 @@ double steps_of(const Product& p) {
          static_cast<double>(divide_up(p.n * Index{sizeof(T)}, 64) * p.k);
 }
 
+// A strip must outlast its setting up, even where each row is one element.
+Index strip_rows(const Product& p) { return p.n == 1 ? 768 : 24; }
+
 // With a few terms the time goes to writing c, however large, which the shallow path does best.
 // Even a lone thread takes the rows in strips, since the order of summation depends on their count.
 template <class T>
 bool run_in_strips_if_shallow(const Product& p, SmallItem<T>& first) {
-  constexpr Index kStrip = 24;
-  if (p.k > kMostShallowTerms || p.m < kStrip || !first.b_has_rows || first.product.scaling)
+  const Index height = strip_rows(p);
+  if (p.k > kMostShallowTerms || p.m < height || !first.b_has_rows || first.product.scaling)
     return false;
-  if (!small_kernels<T>()->has_shallow_path) return false;
-  first.product.m = kStrip;
+  if (p.n > small_kernels<T>()->widest_in_strips) return false;
+  first.product.m = height;
   if (!is_small(first.product, true)) return false;
   const auto run = [](const void* product, const Part& part) {
     const Product& whole = *static_cast<const Product*>(product);
-    for (Index row = part.rows.begin; row < part.rows.end; row += kStrip) {
+    for (Index row = part.rows.begin; row < part.rows.end; row += strip_rows(whole)) {
       SmallItem<T> strip(whole,
                          {from(part.item.a, row, 0), part.item.b, from(part.item.c, row, 0), 0});
-      strip.product.m = smaller(part.rows.end - row, kStrip);
+      strip.product.m = smaller(part.rows.end - row, strip_rows(whole));
       strip.run();
     }
   };
-  return run_in_parts(p, {p.m, 1, kStrip, 1, steps_of<T>(p), 0, run, &p});
+  return run_in_parts(p, {p.m, 1, height, 1, steps_of<T>(p), 0, run, &p});
 }
 
 template <class T>

@@ -92,7 +92,7 @@ struct SmallKernels {
   uint8_t tiny_choices[kTinySide][kTinySide];
   SmallKernel<T> with_rows_of_b, with_columns_of_b;
   PanelKernel<T> panels[72];
-  bool has_shallow_path;  // For up to kMostShallowTerms.
+  Index widest_in_strips;  // Of large products with up to kMostShallowTerms.
 };
 
 // Whether the operands stay in a usual second cache, and the kernels can read b.

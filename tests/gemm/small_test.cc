@@ -61,6 +61,13 @@ TEST_P(Small, VectorOfFewTerms) {
   }
 }
 
+// It goes in strips of rows.
+TEST_P(Small, LongMatrixByVectorOfFewTerms) {
+  for (int trial = 0; trial < (is_quick() ? 2 : 30); ++trial) {
+    ASSERT_TRUE(draw({random.between(6000, 14000), 1, random.between(2, 6)})->passes());
+  }
+}
+
 // On both sides of the size from which threads take a product from the small kernels.
 TEST_P(Small, BitsDoNotDependOnTheThreads) {
   for (int trial = 0; trial < (is_quick() ? 1 : 45); ++trial) {

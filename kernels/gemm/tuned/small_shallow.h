@@ -14,6 +14,9 @@ namespace {
 // Only wide vectors fill a tile so quickly that its stores take the time.
 constexpr bool kHasShallowPath = simd::kHasFma && simd::kLanes<float> >= 8;
 
+// Past the second cache, packed tiles of 32 registers are quicker, unless c is one column.
+constexpr Index kWidestInStrips = !kHasShallowPath ? 0 : kRegisters == 32 ? 1 : PTRDIFF_MAX;
+
 // The fewer rows of c are written at once the better, but they must share enough loads of b.
 constexpr int shallow_rows(Index k) { return kRegisters == 32 && k > 1 ? 4 : 2; }
 
@@ -39,7 +42,7 @@ struct ShallowRows {
 
   // The last rows overlap those before them, as does the last vector. A lone row pairs with itself.
   [[gnu::noinline]] static int run(const SmallProduct<T>& p) {
-    const Index n = p.n, last = n - Step::kColumns, b_row = p.b_line, step = p.m > 1;
+    const Index last = p.n - Step::kColumns, b_row = p.b_line, step = p.m > 1;
     const Index last_row = step * (p.m - kRows), a_row = step * p.a_row, c_row = step * p.c_row;
     for (Index row = 0;; row = smaller(row + kRows, last_row)) {
       ShallowRows rows;
@@ -53,12 +56,11 @@ struct ShallowRows {
       for (int r = 0; r < kRows; ++r)
         rows.c[r] = held(r == 0 ? p.c + row * c_row : rows.c[r - 1] + c_row);
       const T* const b = p.b;
-      // A second pass takes the last vector, so that its code is not there twice.
-      for (Index column = 0; column != n; column = column == n ? n : held(last)) {
-        do {
-          rows.store_vector(b, b_row, column);
-        } while ((column += Step::kColumns) <= last);
-      }
+      Index column = 0;
+      do {
+        rows.store_vector(b, b_row, column);
+      } while ((column += Step::kColumns) < last);
+      rows.store_vector(b, b_row, last);
       if (row == last_row) return POLYOPS_OK;
     }
   }

@@ -18,7 +18,7 @@ struct SmallTable {
   constexpr SmallTable() {
     all.with_rows_of_b = run_with_rows_of_b<T>;
     all.with_columns_of_b = run_with_columns_of_b<T>;
-    all.has_shallow_path = kHasShallowPath;
+    all.widest_in_strips = kWidestInStrips;
     all.panels[0] = run_as_panels<T>;
     add_tiles<0, 1>();
     for (Index m = 1; m <= Index{kTinySide}; ++m) {
