@@ -27,7 +27,7 @@ inline Method choose_method(const Tiling& tiling, const Layout& layout, size_t i
 
 // For an input that is read from start to end, except within planes that the cache can hold.
 inline size_t choose_lookahead(const Layout& layout, const Operand& input, bool roams) {
-  constexpr size_t kLookahead = 2 * kStreamBytes, kLargestPlane = size_t{1} << 18;
+  constexpr size_t kLookahead = 2 * kStreamBytes, kLargestPlane = size_t{1} << 19;
   size_t bytes = input.size, plane = 0;
   for (int d = 0; d < layout.rank; ++d) {
     if (layout.extents[d] == 1 || (input.strides[d] == 0 && !roams)) continue;

@@ -140,7 +140,10 @@ struct Transposer {
   static void run(char* to, const char* from, Columns columns) {
     if constexpr (kBytes > 16) {
       if constexpr (kSize == 4 || kSize == 8) {
-        if (columns.planes > 2) Transposer<kSize, 32>::run_whole_planes(to, from, columns);
+        if (columns.planes > 2) {
+          Transposer<kSize, 16>::run_whole_planes(to, from, columns);
+          Transposer<kSize, 32>::run_whole_planes(to, from, columns);
+        }
       }
       if (columns.length < kColumns) return Transposer<kSize, 16>::run(to, from, columns);
     }
