@@ -11,7 +11,10 @@ namespace polyops::gemm {
 namespace {
 
 constexpr int kDotLines = 4;
-constexpr int kMostDotColumns = kRegisters == 32 ? 5 : 2;
+
+// Three fill 16 registers, which leaves none for a product that is not fused.
+template <class Step>
+constexpr int kMostDotColumns = kRegisters == 32 ? 5 : kIsFloat<Step> && Step::kIsFused ? 3 : 2;
 
 template <class T, size_t N>
 POLYISA_INLINE Vec<T, N> add_pairs(Vec<T, N> a, Vec<T, N> b) {
@@ -167,7 +170,7 @@ struct DotTile {
   typename Step::Sums sums[kLines][kColumns];
 };
 
-template <class Step, int kColumns = kMostDotColumns>
+template <class Step, int kColumns = kMostDotColumns<Step>>
 POLYISA_INLINE void run_dot_tiles(const DotGroups& groups, Index columns) {
   if constexpr (kColumns > 1) {
     if (columns < kColumns) return run_dot_tiles<Step, kColumns - 1>(groups, columns);

@@ -64,7 +64,7 @@ class Dots {
       if (count > count_)
         __builtin_memset(part.scratch + count_ * stride_, 1, static_cast<size_t>(p_.k));
     }
-    const Index width = divide_up(count, divide_up(count, kMostDotColumns));
+    const Index width = divide_up(count, divide_up(count, kMostDotColumns<Step>));
     // Lines that are read more than once must still be in the first cache.
     const Index most_groups = width == count ? kMostGroups : p_.k * kSize <= 1024 ? 4 : 1;
     const bool is_plain = kIsFloat<Step> && stores_plain_sums(p_);
