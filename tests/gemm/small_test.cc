@@ -61,6 +61,17 @@ TEST_P(Small, VectorOfFewTerms) {
   }
 }
 
+// Too many terms to copy b on the stack, so that dot products take most of these.
+TEST_P(Small, FewRowsByLongColumns) {
+  for (int64_t m = 1; m <= 34; m += is_quick() ? 11 : 1) {
+    const DLDataType type = random.one_in(2) ? kF32 : kF64;
+    Case product(random, {type, type, type}, {m, random.between(17, 30), random.between(300, 400)},
+                 {Order::kRows, Order::kColumns, Order::kRows});
+    if (random.one_in(2)) product.draw_options(random);
+    ASSERT_TRUE(product.passes());
+  }
+}
+
 // It goes in strips of rows.
 TEST_P(Small, LongMatrixByVectorOfFewTerms) {
   for (int trial = 0; trial < (is_quick() ? 2 : 30); ++trial) {

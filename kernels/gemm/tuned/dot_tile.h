@@ -14,7 +14,9 @@ constexpr int kDotLines = 4;
 
 // Three fill 16 registers, which leaves none for a product that is not fused.
 template <class Step>
-constexpr int kMostDotColumns = kRegisters == 32 ? 5 : kIsFloat<Step> && Step::kIsFused ? 3 : 2;
+constexpr int kMostDotColumns = kRegisters == 32                  ? 5
+                                : kIsFloat<Step>&& Step::kIsFused ? 3
+                                                                  : 2;
 
 template <class T, size_t N>
 POLYISA_INLINE Vec<T, N> add_pairs(Vec<T, N> a, Vec<T, N> b) {

@@ -15,7 +15,7 @@ namespace {
 template <class Step>
 class Dots {
  public:
-  static constexpr Index kMostCount = 16;
+  static constexpr Index kMostCount = kIsFloat<Step> ? 32 : 16;
 
   POLYISA_INLINE Dots(const Product& p, bool transposed, Index first_column)
       : p_(p),
