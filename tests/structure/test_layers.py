@@ -10,7 +10,8 @@ from support.project import ROOT
 GENERATOR = """resources diagnostics tables elements c_names isa expr spec plan planner render cpp
     lowering testing objects seal audit inspection matrix outputs manifest generation commands cli
     launch __main__"""
-RUNTIME = "strict_float target intrinsics element cpu simd threads context tensor module testing"
+RUNTIME = """strict_float target intrinsics element line_aligned cpu simd threads context tensor
+    module testing"""
 
 
 def parts_used_by_python(text):

@@ -8,6 +8,7 @@
 #ifndef POLYISA_SIMD_STREAMING_H_
 #define POLYISA_SIMD_STREAMING_H_
 
+#include <polyisa/line_aligned.h>
 #include <polyisa/simd/memory.h>
 
 POLYISA_BEGIN_TARGET
@@ -18,7 +19,6 @@ namespace detail {
 
 // Shorter arrays are taken to be cached.
 constexpr size_t kLong = size_t{1} << 16;
-constexpr size_t kLineBytes = 64;
 // Of the widest array. Pieces are short so that reads and writes overlap.
 constexpr size_t kPieceBytes = 1024;
 constexpr size_t kPrefetchBytes = 4096;
@@ -144,10 +144,9 @@ template <auto Hardware, class... Arguments>
 __attribute__((noinline)) void map_long(Scalar<Arguments>... arguments, size_t n,
                                         Scalar<void (*)(Arguments..., size_t)> kernel) {
   using namespace detail;
-  // Aligned by hand, since MinGW cannot align the stack.
-  char memory[(size_t{kIsOutput<Arguments>} + ...) * kPieceBytes + kLineBytes];
-  char* aligned = memory + -reinterpret_cast<uintptr_t>(memory) % kLineBytes;
-  map_pieces(kernel, n, Hardware()->l3_bytes, argument(arguments, aligned)...);
+  LineAligned<(size_t{kIsOutput<Arguments>} + ...) * kPieceBytes> memory;
+  char* unused = memory.data();
+  map_pieces(kernel, n, Hardware()->l3_bytes, argument(arguments, unused)...);
 }
 
 }  // namespace

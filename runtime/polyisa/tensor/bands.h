@@ -90,7 +90,7 @@ class Bands {
     const auto skew = [](auto address) { return uintptr_t(address) % kLineBytes; };
     char* first = reinterpret_cast<char*>(locate(A::kFirstOutput + output, top, left));
     const ptrdiff_t row_stride = strip.row_stride;
-    strip.data = memory_[output] + skew(-uintptr_t(memory_[output])) + skew(first);
+    strip.data = memory_[output].data() + skew(first);
     strip.row_stride = static_cast<ptrdiff_t>(kRowBytes - kLineBytes + skew(row_stride));
     for (ptrdiff_t row = 0; row < static_cast<ptrdiff_t>(height_); ++row) {
       char* buffer = strip.data + row * strip.row_stride;
@@ -116,7 +116,7 @@ class Bands {
   const Variant& variant_;
   size_t size_, height_;
   Streamer streamers_[kOutputs][kMostRows];
-  char memory_[kOutputs][kMostRows * kRowBytes + 2 * kLineBytes];
+  LineAligned<kMostRows * kRowBytes + kLineBytes> memory_[kOutputs];
 };
 
 }  // namespace

@@ -33,18 +33,6 @@ struct At {
 template <class... Operands>
 struct List {};
 
-// Aligned by hand, since MinGW cannot align the stack.
-template <size_t kBytes>
-class LineAligned {
- public:
-  POLYISA_INLINE char* data() {
-    return memory_ + -reinterpret_cast<uintptr_t>(memory_) % kLineBytes;
-  }
-
- private:
-  char memory_[kBytes + kLineBytes];
-};
-
 // A copy that no store can change. Wider loads than the caller's stores would wait for them.
 template <size_t kCount>
 POLYISA_INLINE void copy_strips(Strip (&strips)[kCount], const Strip* from) {

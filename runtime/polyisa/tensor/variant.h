@@ -4,6 +4,7 @@
 #ifndef POLYISA_TENSOR_VARIANT_H_
 #define POLYISA_TENSOR_VARIANT_H_
 
+#include <polyisa/line_aligned.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -73,7 +74,7 @@ struct Movers {
   size_t word_window, byte_window;  // In bytes; 0 where the target has no such shuffle.
 };
 
-constexpr size_t kSpillBytes = 64, kLineBytes = 64;
+constexpr size_t kSpillBytes = 64;
 
 // A gap shorter than this, between two elements, can be read.
 constexpr size_t kSmallestPage = 4096;
