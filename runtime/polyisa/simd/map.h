@@ -137,6 +137,18 @@ inline size_t map_realigned(size_t i, size_t end, Outputs outputs, const T* firs
   return i;
 }
 
+// Three arrays of so many 64-byte vectors fill the first cache. Past it, aligning gains nothing,
+// and at some addresses it loses a tenth, as does unrolling.
+constexpr size_t kVectorsPastFirstCache = 256;
+
+template <class Functor, class Outputs, class... Operands>
+inline size_t map_in_order(size_t i, size_t end, Outputs outputs, Operands... operands) {
+  constexpr size_t N = Functor::kLanes;
+#pragma GCC unroll 1
+  for (; i < end; i += N) put(outputs, i, results_at<Functor, N>(i, operands...));
+  return i;
+}
+
 }  // namespace detail
 
 // Applies the functor to n elements. An output may be the same array as an operand.
@@ -167,7 +179,9 @@ inline std::enable_if_t<!Functor::kIsHeavy> map(size_t n, Outputs outputs, Opera
         i = first_aligned<N>(outputs.first, operands...);
         if constexpr (realigns<Functor, std::remove_pointer_t<decltype(outputs.first)>,
                                Operands...>()) {
-          i = map_realigned<Functor>(i, n - 4 * N, outputs, operands...);
+          i = kRegisterBytes<float> == 64 && n >= kVectorsPastFirstCache * N
+                  ? map_in_order<Functor>(N, n - 4 * N, outputs, operands...)
+                  : map_realigned<Functor>(i, n - 4 * N, outputs, operands...);
         }
       }
       do {
