@@ -3,18 +3,13 @@
 
 #include <type_traits>
 
+#include "harness/register.h"
 #include "suite.h"
 
 namespace gemm_bench {
 namespace {
 
-#if defined(__AVX512F__)
-constexpr int kBytes = 64;
-#elif defined(__AVX__)
-constexpr int kBytes = 32;
-#else
-constexpr int kBytes = 16;
-#endif
+constexpr int kBytes = bench::kRegisterBytes;
 using Register = float __attribute__((vector_size(kBytes)));
 
 template <class T>
