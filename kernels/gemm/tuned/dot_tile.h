@@ -129,7 +129,7 @@ struct DotTile {
     for (; at < whole * kSize; at += kWidth * kSize)
       tile.step(lines, vectors, stride, Terms{at, kWidth, flip});
     if (rest == 0) return tile;
-    if constexpr (kLeastDotTerms < Step >> 1) {
+    if constexpr (kLeastDotTerms<Step> != 1) {
       tile.step(lines, vectors, stride, LastTerms{(k - kWidth) * kSize, rest});
     } else {
       tile.step(lines, vectors, stride, Terms{whole * kSize, rest, flip});

@@ -3,6 +3,7 @@
 #ifndef POLYOPS_GEMM_TUNED_TILE_H_
 #define POLYOPS_GEMM_TUNED_TILE_H_
 
+#include "held.h"
 #include "tile_work.h"
 
 POLYISA_BEGIN_TARGET
@@ -39,7 +40,7 @@ struct Offsets {
 #pragma GCC unroll 8
     for (int i = 0; i < kCount; ++i) {
       Index offset = i * stride;
-      if (kRegisters == 16 && i > 2 && !__builtin_constant_p(offset)) __asm__("" : "+r"(offset));
+      if (kRegisters == 16 && i > 2 && !__builtin_constant_p(offset)) offset = held(offset);
       of[i] = offset;
     }
   }

@@ -13,6 +13,14 @@ namespace polyisa::simd {
 namespace {
 namespace detail {
 
+#if POLYISA_SIMD_AVX512
+// The index with which permd rotates a register so that it starts at this byte.
+POLYISA_INLINE Raw<uint32_t, 64> words_from(size_t byte) {
+  constexpr Raw<uint32_t, 64> kWords{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return kWords + static_cast<uint32_t>(byte / 4);
+}
+#endif
+
 // A Splicer takes aligned registers in turn, and gives the register that starts `lag` bytes into
 // the one before. It is made with the first register that it should give.
 #if POLYISA_SIMD_AVX512
@@ -21,10 +29,7 @@ class Splicer {
   using Words = Raw<uint32_t, 64>;
   static constexpr size_t kStepBytes = 4;
 
-  POLYISA_INLINE Splicer(Words first, size_t lag)
-      : rotation_(Words{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} +
-                  static_cast<uint32_t>(lag / 4)),
-        rotated_(first) {
+  POLYISA_INLINE Splicer(Words first, size_t lag) : rotation_(words_from(lag)), rotated_(first) {
     __asm__("vptestmd %2, %1, %0" : "=Yk"(from_next_) : "v"(rotation_), "v"(Words{} + 16));
   }
 

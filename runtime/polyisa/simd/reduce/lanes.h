@@ -5,6 +5,7 @@
 
 #include <polyisa/simd/bitwise.h>
 #include <polyisa/simd/memory.h>
+#include <polyisa/simd/realign.h>
 #include <polyisa/simd/tuple.h>
 
 POLYISA_BEGIN_TARGET
@@ -63,9 +64,8 @@ template <class T, size_t N>
 POLYISA_INLINE Vec<T, N> rotated(Vec<T, N> row, size_t by) {
 #if POLYISA_SIMD_AVX512
   if constexpr (N * sizeof(T) == 64 && sizeof(T) >= 4) {
-    constexpr Raw<uint32_t, 64> kWords{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     Vec<T, N> r;
-    POLYISA_X86_2("permd", r.raw, kWords + static_cast<uint32_t>(by * sizeof(T) / 4), row.raw);
+    POLYISA_X86_2("permd", r.raw, words_from(by * sizeof(T)), row.raw);
     return r;
   }
 #endif
