@@ -33,7 +33,7 @@ void add_eigen(const Floats<T>& o, Contestants& contestants) {
   // Each layout takes seconds to compile, so only those that the suite draws are here.
   if (!o->shape.trans_a && !o->shape.trans_b) {
     contestants.push_back(product<T, Eigen::RowMajor, Eigen::RowMajor>(o));
-  } else if constexpr (std::is_same_v<T, float>) {
+  } else {
     contestants.push_back(o->shape.trans_a ? product<T, Eigen::ColMajor, Eigen::RowMajor>(o)
                                            : product<T, Eigen::RowMajor, Eigen::ColMajor>(o));
   }

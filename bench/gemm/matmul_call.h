@@ -26,16 +26,22 @@ struct MatrixTensor {
   DLTensor tensor;
 };
 
+struct Tensors {
+  template <class A, class B, class C>
+  explicit Tensors(Operands<A, B, C>& o)
+      : a(o.a, o.shape.m, o.shape.k, o.shape.trans_a),
+        b(o.b, o.shape.k, o.shape.n, o.shape.trans_b),
+        c(o.c, o.shape.m, o.shape.n, false) {}
+
+  MatrixTensor a, b, c;
+};
+
 template <class A, class B, class C>
 bench::Contestant our_matmul(const std::shared_ptr<Operands<A, B, C>>& operands,
                              polyops_matmul_options options = {}) {
-  struct Call {
-    explicit Call(Operands<A, B, C>& o)
-        : a(o.a, o.shape.m, o.shape.k, o.shape.trans_a),
-          b(o.b, o.shape.k, o.shape.n, o.shape.trans_b),
-          c(o.c, o.shape.m, o.shape.n, false) {}
+  struct Call : Tensors {
+    using Tensors::Tensors;
     ~Call() { polyops_context_destroy(context); }
-    MatrixTensor a, b, c;
     polyops_context* context = polyops_context_create();
   };
   const auto call = std::make_shared<Call>(*operands);

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "checked_call.h"
 #include "harness/compare.h"
 
 namespace gemm_bench {
@@ -79,6 +80,10 @@ void add_onednn(const Floats<float>& operands, Contestants& contestants);
 void add_onednn(const Integers<int32_t>& operands, Contestants& contestants);
 void add_onednn(const Integers<uint8_t>& operands, const Requantisation& requantisation,
                 Contestants& contestants);
+
+// What our own call would take, if it had only to check its arguments and jump to that kernel.
+template <class T>
+bench::Contestant checked_call(const std::string& name, const Floats<T>& operands, Kernel kernel);
 
 // Adds the limit, where it is known: one thread's share of the multiply-adds, on registers alone.
 template <class T>
