@@ -35,8 +35,8 @@ LIBRARY_NAMES = frozenset(
 
 TENSOR_LIBRARY_NAMES = LIBRARY_NAMES.union(
     """context context_create context_destroy context_set_max_threads context_max_threads
-    context_parallel_for context_scratch context_state context_set_state last_error set_error
-    tensor_check tensor_strides tensor_overlap tensor_describe
+    context_parallel_for context_scratch context_release_scratch context_state context_set_state
+    last_error set_error tensor_check tensor_strides tensor_overlap tensor_describe
     tensor_text""".split()  # noqa: SIM905
 )
 

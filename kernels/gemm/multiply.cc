@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "product.h"
+#include "parts.h"
 #include "small.h"
 
 namespace polyops::gemm {
@@ -73,6 +73,7 @@ int multiply(const char* function, Product& p) {
   const int done = p.c_type == Type::kF32   ? polyops_gemm_f32(&p)
                    : p.c_type == Type::kF64 ? polyops_gemm_f64(&p)
                                             : polyops_gemm_i8(&p);
+  release_scratch(p);
   if (done) return POLYOPS_OK;
   return polyops_set_error(POLYOPS_ERROR_MEMORY,
                            "%s: no scratch memory for a product of %td x %td x %td", function, p.m,

@@ -41,19 +41,20 @@ void cut_matrix(Cut& rows, Cut& columns, Index items, Index threads, Index most)
   }
 }
 
-bool take_scratch(const Product& product, Index bytes_each, Index threads, char*& scratch) {
-  scratch = nullptr;
-  if (bytes_each == 0) return true;
+bool hold_scratch(const Product& product, Index bytes_each, Index threads) {
+  HeldScratch& held = product.scratch;
   size_t bytes = 0;
   if (__builtin_mul_overflow(bytes_each, threads, &bytes)) return false;
-  scratch = static_cast<char*>(polyops_context_scratch(product.context, bytes));
-  return scratch != nullptr;
+  if (bytes <= held.bytes) return true;
+  release_scratch(product);
+  held.data = static_cast<char*>(polyops_context_scratch(product.context, bytes));
+  held.bytes = held.data ? bytes : 0;
+  return held.data != nullptr;
 }
 
 [[gnu::noinline]] bool run_on_threads(const Product& product, const Work& work, Index threads,
                                       Index most) {
-  char* scratch;
-  if (!take_scratch(product, work.scratch_bytes, threads, scratch)) return false;
+  if (!hold_scratch(product, work.scratch_bytes, threads)) return false;
   const Index items = count_of(product);
   Cut batch{items, 1, 1, smaller(items, most)};
   Cut rows{work.rows, work.row_unit, work.least_spare_rows};
@@ -66,7 +67,7 @@ bool take_scratch(const Product& product, Index bytes_each, Index threads, char*
     for (Index item = some.begin; item < some.end; ++item) {
       work.run(work.plan, {item_of(product, item), rows.piece(index % rows.count),
                            columns.piece(index / rows.count % columns.count),
-                           scratch + thread * work.scratch_bytes});
+                           product.scratch.data + thread * work.scratch_bytes});
     }
   };
   polyops_context_parallel_for(product.context,
@@ -78,9 +79,8 @@ bool take_scratch(const Product& product, Index bytes_each, Index threads, char*
 }  // namespace
 
 bool reserve_scratch(const Product& product, Index bytes_each) {
-  char* scratch;
   const int threads = product.context ? polyops_context_max_threads(product.context) : 1;
-  return take_scratch(product, bytes_each, threads, scratch);
+  return hold_scratch(product, bytes_each, threads);
 }
 
 bool run_in_parts(const Product& product, const Work& work) {
@@ -92,10 +92,10 @@ bool run_in_parts(const Product& product, const Work& work) {
     const Index threads = smaller(allowed, most);
     if (threads > 1) return run_on_threads(product, work, threads, most / threads * threads);
   }
-  char* scratch;
-  if (!take_scratch(product, work.scratch_bytes, 1, scratch)) return false;
+  if (!hold_scratch(product, work.scratch_bytes, 1)) return false;
   for (Index item = 0; item < count_of(product); ++item) {
-    work.run(work.plan, {item_of(product, item), {0, work.rows}, {0, work.columns}, scratch});
+    work.run(work.plan,
+             {item_of(product, item), {0, work.rows}, {0, work.columns}, product.scratch.data});
   }
   return true;
 }

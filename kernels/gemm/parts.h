@@ -39,6 +39,11 @@ bool run_in_parts(const Product& product, const Work& work);
 // Makes sure that a later run which needs so much for each thread will get it.
 bool reserve_scratch(const Product& product, Index bytes_each);
 
+// Gives back what those two took.
+inline void release_scratch(const Product& product) {
+  if (product.scratch.data) polyops_context_release_scratch(product.context, product.scratch.data);
+}
+
 }  // namespace polyops::gemm
 
 #endif  // POLYOPS_GEMM_PARTS_H_

@@ -41,6 +41,11 @@ struct Batch {
   Axis axes[POLYOPS_MAX_DIMENSIONS];  // The innermost first.
 };
 
+struct HeldScratch {
+  char* data;
+  size_t bytes;
+};
+
 // c = clamp(alpha * (a @ b) + beta * c + bias). A bias comes only with a beta of 0.
 struct Product {
   Index m, n, k;
@@ -56,6 +61,7 @@ struct Product {
   const char* bias;
   const int32_t* multiplier;
   const int32_t* exponent;
+  mutable HeldScratch scratch;  // Held until the product ends.
   polyops_context* context;
   const Batch* batch;       // Null for a single product.
   const DLTensor* keyed_b;  // Set where the packed b may be kept under `b_key`.
@@ -127,6 +133,7 @@ inline Product plain_product(Type a_type, Type b_type, Type c_type) {
   p.bias = nullptr;
   p.multiplier = p.exponent = nullptr;
   p.context = nullptr;
+  p.scratch = {nullptr, 0};
   p.batch = nullptr;
   p.keyed_b = nullptr;
   p.b_key = 0;

@@ -26,7 +26,7 @@ class Context {
   static void destroy(void* handle) {
     if (handle == nullptr) return;
     set_state(handle, nullptr, nullptr);
-    free(of(handle).scratch_);
+    Scratch::destroy(of(handle).scratch_);
     of(handle).~Context();
     free(handle);
   }
@@ -54,10 +54,14 @@ class Context {
   }
 
   static void* scratch(void* handle, size_t bytes) {
-    if (handle == nullptr) return thread_scratch(bytes);
+    if (handle == nullptr) return Scratch::data_of(Scratch::reserve(spare_scratch.take(), bytes));
     Scratch*& block = of(handle).scratch_;
     block = Scratch::reserve(block, bytes);
-    return block != nullptr ? block->data() : nullptr;
+    return Scratch::data_of(block);
+  }
+
+  static void release_scratch(const void* handle, void* memory) {
+    if (handle == nullptr && memory != nullptr) spare_scratch.put(Scratch::of(memory));
   }
 
   static void* state(const void* handle) { return handle != nullptr ? of(handle).state_ : nullptr; }

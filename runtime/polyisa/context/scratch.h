@@ -3,46 +3,93 @@
 #ifndef POLYISA_CONTEXT_SCRATCH_H_
 #define POLYISA_CONTEXT_SCRATCH_H_
 
-#include <polyisa/threads/system.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 
+#include <atomic>
+
 namespace polyisa {
 namespace {
 
-// The head of one block from malloc, which `free` alone releases.
-struct Scratch {
-  static constexpr size_t kAlignment = 64;
-
+// The head of a block, just before its data.
+class Scratch {
+ public:
   // Takes over `old`, which may be NULL, and returns it or a larger block; NULL if there is none.
   static Scratch* reserve(Scratch* old, size_t bytes) {
-    if (old != nullptr && old->capacity >= bytes) return old;
-    free(old);
+    if (old != nullptr && old->capacity_ >= bytes) return old;
+    destroy(old);
     if (bytes > PTRDIFF_MAX / 2) return nullptr;
     const size_t capacity = bytes + bytes / 8;  // Sizes that creep up do not allocate each time.
-    auto* block = static_cast<Scratch*>(malloc(sizeof(Scratch) + kAlignment + capacity));
-    if (block != nullptr) block->capacity = capacity;
+    auto* start = static_cast<char*>(malloc(sizeof(Scratch) + kAlignment + capacity));
+    if (start == nullptr) return nullptr;
+    char* after_head = start + sizeof(Scratch);
+    Scratch* block = of(after_head + -reinterpret_cast<uintptr_t>(after_head) % kAlignment);
+    block->allocation_ = start;
+    block->capacity_ = capacity;
     return block;
   }
 
-  void* data() {
-    char* start = reinterpret_cast<char*>(this + 1);
-    return start + -reinterpret_cast<uintptr_t>(start) % kAlignment;
+  static void destroy(Scratch* block) {
+    if (block != nullptr) free(block->allocation_);
   }
 
-  size_t capacity;
+  static void* data_of(Scratch* block) { return block != nullptr ? block + 1 : nullptr; }
+  static Scratch* of(void* data) { return static_cast<Scratch*>(data) - 1; }
+
+ private:
+  static constexpr size_t kAlignment = 64;
+
+  void* allocation_;
+  size_t capacity_;
 };
 
-inline void* thread_scratch(size_t bytes) {
-  threads::ThreadSlot& slot = threads::scratch_slot();
-  auto* block = static_cast<Scratch*>(slot.get());
-  if (block != nullptr && block->capacity >= bytes) return block->data();
-  block = Scratch::reserve(block, bytes);
-  if (slot.set(block) && block != nullptr) return block->data();
-  free(block);
-  return nullptr;
-}
+// The blocks that calls without a context have given back. A block for each thread could not be
+// freed on unloading: that looks the same as the process exiting, when threads may still use them.
+class SpareScratch {
+ public:
+  Scratch* take() {
+    for (size_t i = home(), end = i + kPlaces; i != end; ++i) {
+      std::atomic<Scratch*>& place = places_[i % kPlaces].block;
+      if (place.load(std::memory_order_relaxed) == nullptr) continue;
+      if (Scratch* block = place.exchange(nullptr, std::memory_order_acquire)) return block;
+    }
+    return nullptr;
+  }
+
+  void put(Scratch* block) {
+    for (size_t i = home(), end = i + kPlaces; i != end && block != nullptr; ++i) {
+      std::atomic<Scratch*>& place = places_[i % kPlaces].block;
+      if (place.load(std::memory_order_relaxed) != nullptr) continue;
+      block = place.exchange(block, std::memory_order_acq_rel);
+    }
+    Scratch::destroy(block);
+  }
+
+  void clear() {
+    for (Place& place : places_) Scratch::destroy(place.block.exchange(nullptr));
+  }
+
+ private:
+  static constexpr size_t kPlaces = 64;
+
+  struct alignas(64) Place {
+    std::atomic<Scratch*> block{nullptr};
+  };
+
+  // A thread, known by its stack, looks in the same place first, and so keeps its own warm block.
+  static size_t home() {
+    const uint64_t stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >> 18;
+    return static_cast<size_t>(stack * 0x9e3779b97f4a7c15 >> 58);
+  }
+
+  Place places_[kPlaces];
+};
+
+SpareScratch spare_scratch;
+
+// As late as can be, since other destructors may still compute.
+__attribute__((destructor(101))) void free_spare_scratch() { spare_scratch.clear(); }
 
 }  // namespace
 }  // namespace polyisa

@@ -8,7 +8,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -96,49 +95,6 @@ inline int usable_cpus() {
 #endif
   return cpus < 1 ? 1 : static_cast<int>(cpus);
 }
-
-// For each thread, one pointer from malloc, which is freed when the thread ends.
-class ThreadSlot {
- public:
-  void* get() const {
-    const uintptr_t key = key_.load(std::memory_order_acquire);
-    return key != kClosed ? pthread_getspecific(static_cast<pthread_key_t>(key)) : nullptr;
-  }
-
-  bool set(void* block) {
-    const uintptr_t key = open();
-    return key != kClosed && pthread_setspecific(static_cast<pthread_key_t>(key), block) == 0;
-  }
-
-  // A later `set` opens it again, so calls still work while the process exits.
-  void close() {
-    free(get());
-    const uintptr_t key = key_.exchange(kClosed);
-    if (key != kClosed) pthread_key_delete(static_cast<pthread_key_t>(key));
-  }
-
- private:
-  static constexpr uintptr_t kClosed = UINTPTR_MAX;
-
-  uintptr_t open() {
-    uintptr_t key = key_.load(std::memory_order_acquire);
-    pthread_key_t created{};
-    if (key != kClosed || pthread_key_create(&created, free) != 0) return key;
-    if (key_.compare_exchange_strong(key, static_cast<uintptr_t>(created))) return open();
-    pthread_key_delete(created);
-    return key;
-  }
-
-  std::atomic<uintptr_t> key_{kClosed};
-};
-
-inline ThreadSlot& scratch_slot() {
-  static ThreadSlot slot;
-  return slot;
-}
-
-// A process has few keys, and may load and unload the library any number of times.
-__attribute__((destructor)) void close_slots() { scratch_slot().close(); }
 
 // This thread's own text, at first empty.
 template <size_t kBytes>

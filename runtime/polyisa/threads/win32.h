@@ -84,6 +84,7 @@ inline int usable_cpus() {
   return cpus;
 }
 
+// For each thread, one pointer from malloc, which is freed when the thread ends.
 class ThreadSlot {
  public:
   void* get() { return open() ? FlsGetValue(index_) : nullptr; }
@@ -111,15 +112,10 @@ class ThreadSlot {
   DWORD index_ = FLS_OUT_OF_INDEXES;
 };
 
-ThreadSlot scratch_blocks, text_blocks;
+ThreadSlot text_blocks;
 
 // Threads that end later must not call into a DLL that is gone.
-__attribute__((destructor)) void close_slots() {
-  scratch_blocks.close();
-  text_blocks.close();
-}
-
-inline ThreadSlot& scratch_slot() { return scratch_blocks; }
+__attribute__((destructor)) void close_text_blocks() { text_blocks.close(); }
 
 // MinGW's thread_local would need libgcc's DLL, and aborts where this gives NULL.
 template <size_t kBytes>

@@ -102,6 +102,7 @@ void check_sharing(mixed_context* shared, size_t caller) {
     check_broadcast(shared, random);
   }
   CHECK(strtoul(mixed_last_error(), nullptr, 10) == caller && *mine == caller);
+  mixed_context_release_scratch(nullptr, mine);
 }
 
 void check_threads(mixed_context* context) {
@@ -128,9 +129,25 @@ void check_threads(mixed_context* context) {
 void check_scratch(mixed_context* context) {
   void* block = mixed_context_scratch(context, 1000);
   CHECK(reinterpret_cast<uintptr_t>(memset(block, 1, 1000)) % 64 == 0);
+  mixed_context_release_scratch(context, block);
   CHECK(mixed_context_scratch(context, 10) == block);
+  mixed_context_release_scratch(context, block);
   CHECK(mixed_context_scratch(context, SIZE_MAX) == nullptr);
-  CHECK(memset(mixed_context_scratch(context, 100000), 1, 100000) != nullptr);
+  mixed_context_release_scratch(context, nullptr);
+  mixed_context_release_scratch(context, memset(mixed_context_scratch(context, 99999), 1, 99999));
+}
+
+// More blocks are lent at once than the library keeps.
+void check_lent_scratch() {
+  size_t* blocks[200];
+  for (size_t i = 0; i < 200; ++i) {
+    blocks[i] = static_cast<size_t*>(mixed_context_scratch(nullptr, sizeof i));
+    *blocks[i] = i;
+  }
+  for (size_t i = 0; i < 200; ++i) {
+    CHECK(*blocks[i] == i);
+    mixed_context_release_scratch(nullptr, blocks[i]);
+  }
 }
 
 void check_state() {
@@ -175,6 +192,7 @@ extern "C" MIXED_API int mixed_self_check() {
   check_threads(shared);
   check_scratch(shared);
   check_scratch(nullptr);
+  check_lent_scratch();
   check_state();
   check_helpers();
   mixed_context_set_max_threads(callers, 3);
