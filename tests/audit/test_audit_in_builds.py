@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.machines import CORE2
 from support.project import Project, need
 
 SPEC = """
@@ -105,14 +106,13 @@ def test_an_avx_copy_of_a_shared_template_never_reaches_the_baseline(project):
         "add_executable(app main.cc)\ntarget_link_libraries(app PRIVATE demo)\n"
         "target_precompile_headers(demo PRIVATE <stddef.h>)",
     )
-    core2 = ("qemu-x86_64", "-cpu", "core2duo")
 
     project.configure("-DMODE=off")
     project.build()
-    assert project.run("app", launcher=core2, check=False).returncode != 0
+    assert project.run("app", launcher=CORE2, check=False).returncode != 0
 
     project.configure("-DMODE=error")
     project.build()
-    assert project.run("app", launcher=core2).stdout == "4 6"
+    assert project.run("app", launcher=CORE2).stdout == "4 6"
     assert project.run("app").stdout == "4 6"
     assert "no work to do" in project.build().output

@@ -1,15 +1,14 @@
 """polyisa_add_library, as a user's project calls it."""
 
-import platform
 import re
 import shutil
 import sys
 
 import pytest
 
+from support.machines import X86
 from support.project import ROOT, Project, need, run
 
-X86 = platform.machine() == "x86_64"
 ABOVE = "avx2" if X86 else "dotprod"
 
 SPEC = """

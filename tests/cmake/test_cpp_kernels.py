@@ -1,12 +1,11 @@
 """Bodies, sources, variants and `uses`, through a built library."""
 
-import platform
-
 import pytest
 
+from support.machines import on_x86_linux, qemu_x86
 from support.project import need
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="has x86 intrinsics")
+pytestmark = on_x86_linux
 
 SPEC = """
 library: demo
@@ -130,7 +129,7 @@ def test_each_target_runs_its_own_code(project, compiler):
         "Nehalem": "sse42 4 16 1136 0.5 negative",
         "Haswell": "avx2 4 33 1016 0.5 negative",
     }.items():
-        assert project.run("app", launcher=["qemu-x86_64", "-cpu", cpu]).stdout == expected
+        assert project.run("app", launcher=qemu_x86(cpu)).stdout == expected
     assert "halve" not in project.run("libdemo.so", launcher=["nm", "-D"]).stdout
 
 

@@ -1,12 +1,11 @@
 """Sources and headers as people write them when they know nothing of the generated code."""
 
-import platform
-
 import pytest
 
+from support.machines import HASWELL, on_x86_linux, qemu_x86
 from support.project import POLYISA, need, run
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="has x86 intrinsics")
+pytestmark = on_x86_linux
 
 FILES = {
     "kernels.yaml": """
@@ -97,11 +96,11 @@ def test_linkage_namespaces_and_helper_headers_need_no_care(project, compiler):
     project.configure(f"-DCMAKE_CXX_COMPILER={compiler}")
     project.build()
     for cpu, expected in {"core2duo": "4 117 117", "Haswell": "8 125 133"}.items():
-        assert project.run("app", launcher=["qemu-x86_64", "-cpu", cpu]).stdout == expected
+        assert project.run("app", launcher=qemu_x86(cpu)).stdout == expected
 
     project.write("twice.h", FILES["twice.h"].replace("2 *", "3 *"))
     project.build()
-    assert project.run("app", launcher=["qemu-x86_64", "-cpu", "Haswell"]).stdout == "8 133 133"
+    assert project.run("app", launcher=HASWELL).stdout == "8 133 133"
 
 
 def generate(project, files):

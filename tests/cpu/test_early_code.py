@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.dispatch import WHERE, generate, on_x86_linux, spec
+from support.dispatch import WHERE, generate, spec
+from support.machines import on_x86_linux
 from support.project import need, run
 
 HOSTILE = [

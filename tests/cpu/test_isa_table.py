@@ -8,7 +8,7 @@ from polyisa.isa import spelling
 from polyisa.isa.features import FEATURES, features_of
 from polyisa.isa.listing import ARCHITECTURE_TITLES, feature_rows, target_rows
 from polyisa.isa.targets import TARGETS, baseline, custom_target, find_target
-from support.dispatch import on_x86_linux
+from support.machines import on_x86_linux
 from support.project import POLYISA, ROOT, need, run
 
 X86_MACROS = {

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from support.dispatch import WHERE, generate, host_best, on_x86_linux, spec
+from support.dispatch import WHERE, generate, spec
+from support.machines import HASWELL, host_best, on_x86_linux
 from support.project import ROOT, need, run
 
 pytestmark = on_x86_linux
@@ -77,7 +78,7 @@ def test_macos_is_asked_for_the_avx512_state_that_xcr0_lacks(project):
     program = source.with_suffix("")
     run("c++", "-D__APPLE__", "-I", ROOT / "runtime", "-I", source.parent, source, "-o", program)
     for sysctls, expected in (("", "0x7"), ("hw.optional.avx512f", "0xe7")):
-        state = run("qemu-x86_64", "-cpu", "Haswell", program, env={"SYSCTLS": sysctls}).stdout
+        state = run(*HASWELL, program, env={"SYSCTLS": sysctls}).stdout
         assert state == expected
 
 

@@ -9,14 +9,8 @@ from pathlib import Path
 import pytest
 
 from polyisa.isa.features import features_of
-from support.dispatch import (
-    WHERE,
-    host_best,
-    host_features,
-    on_x86_linux,
-    selections,
-    spec,
-)
+from support.dispatch import WHERE, selections, spec
+from support.machines import host_best, host_features, on_x86_linux, qemu_x86
 from support.project import Project, need, run
 
 pytestmark = on_x86_linux
@@ -157,7 +151,7 @@ def test_the_report(library):
 )
 def test_a_cpu_with_holes_gets_a_target_that_it_runs(library, cpu, expected):
     need("qemu-x86_64")
-    qemu = ("qemu-x86_64", "-cpu", cpu)
+    qemu = qemu_x86(cpu)
     answers = ask(library, "where variant where avx512", qemu, POLYISA_MAX_TARGET="avx512")
     assert answers == [expected, "NULL"]
     assert json.loads(library.run("ask", "report", launcher=qemu).stdout)["cpu"]["l1_bytes"] > 0
@@ -167,7 +161,7 @@ def test_verbose_gives_each_choice_once_with_its_reason(library):
     need("qemu-x86_64")
 
     def said(**env):
-        launcher = ("qemu-x86_64", "-cpu", "Nehalem")
+        launcher = qemu_x86("Nehalem")
         result = library.run("ask", "where", "secret", launcher=launcher, env=env)
         return [line for line in result.stderr.splitlines() if not line.startswith("qemu")]
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import pytest
 
-from support.dispatch import check_choices, host_best, on_x86_linux, write_sample
+from support.dispatch import check_choices, write_sample
+from support.machines import host_best, on_x86_linux
 from support.project import need, run
 
 pytestmark = on_x86_linux

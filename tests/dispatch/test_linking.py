@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from support.dispatch import SAXPY, WHERE, host_best, on_x86_linux, spec
+from support.dispatch import SAXPY, WHERE, spec
+from support.machines import host_best, on_x86_linux
 from support.project import Project, run
 
 pytestmark = on_x86_linux

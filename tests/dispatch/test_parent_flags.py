@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.dispatch import on_x86_linux, spec
+from support.dispatch import spec
+from support.machines import CORE2, on_x86_linux
 from support.project import Project, need, run
 
 pytestmark = on_x86_linux
@@ -105,7 +106,7 @@ def test_the_same_code_comes_out_and_runs_on_a_core_2(tmp_path, compiler):
         "-o",
         folder / "app",
     )
-    for launcher in ((), ("qemu-x86_64", "-cpu", "core2duo")):
+    for launcher in ((), CORE2):
         # 0x1f80 is MXCSR as a process starts: no flush-to-zero.
         assert hostile.run("app", launcher=launcher).stdout.split() == ["0x1f80", "15", "nan", "4"]
 

@@ -5,25 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from support.dispatch import (
-    TOOLCHAINS,
-    WARNINGS,
-    WHERE,
-    check_choices,
-    generate,
-    host_best,
-    on_x86_linux,
-    spec,
-    write_sample,
-)
+from support.dispatch import WARNINGS, WHERE, check_choices, generate, spec, write_sample
+from support.machines import QEMU_RISCV, host_best, on_x86_linux, qemu_arm, toolchain
 from support.project import ROOT, need, run
 
 pytestmark = on_x86_linux
 slow = pytest.mark.slow
-
-
-def toolchain(name):
-    return f"-DCMAKE_TOOLCHAIN_FILE={TOOLCHAINS / name}.cmake"
 
 
 def clang_for(triple, version):
@@ -55,12 +42,11 @@ def test_aarch64(project, clang):
     tools = clang_for("aarch64-linux-gnu", clang) if clang else [toolchain("aarch64-linux-gnu")]
     project.configure(*tools, "-DCMAKE_CXX_FLAGS=-mcpu=neoverse-v1")
     project.build()
-    qemu = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu")
     for program in programs:
-        check_choices(project.build_dir / program, "sve2", "ifunc", (*qemu, "max"))
+        check_choices(project.build_dir / program, "sve2", "ifunc", qemu_arm())
     for cpu, expected in ARM_CPUS.items():
-        assert project.run("now", launcher=(*qemu, cpu)).output.split()[:3] == [expected] * 3, cpu
-    capped = project.run("now", launcher=(*qemu, "max"), env={"POLYISA_MAX_TARGET": "avx2,sve"})
+        assert project.run("now", launcher=qemu_arm(cpu)).output.split()[:3] == [expected] * 3, cpu
+    capped = project.run("now", launcher=qemu_arm(), env={"POLYISA_MAX_TARGET": "avx2,sve"})
     assert capped.output.split() == ["sve", "sve", "sve", "ifunc"]
 
 
@@ -69,8 +55,7 @@ def test_another_architecture_gets_the_baseline(project):
     write_sample(project, {"app": ""}, targets="avx2 dotprod")
     project.configure(toolchain("riscv64-linux-gnu"))
     project.build()
-    qemu = ("qemu-riscv64", "-L", "/usr/riscv64-linux-gnu")
-    check_choices(project.build_dir / "app", "baseline", "table", qemu)
+    check_choices(project.build_dir / "app", "baseline", "table", QEMU_RISCV)
 
 
 def musl_headers(compiler):

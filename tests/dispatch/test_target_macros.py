@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.dispatch import WARNINGS, host_features, on_x86_linux
+from support.dispatch import WARNINGS
+from support.machines import host_features, on_x86_linux
 from support.project import ROOT, need, run
 
 SPEC = """

@@ -1,6 +1,5 @@
 """Random expressions give the results that the manual defines, in every variant."""
 
-import platform
 from dataclasses import replace
 
 import pytest
@@ -8,7 +7,8 @@ from numpy_check import check_library
 from random_kernels import Node
 from random_library import Library, build
 
-from support.project import ROOT, Project, need, run
+from support.machines import X86, toolchain
+from support.project import Project, need, run
 
 SEED = 1
 EVERY_TARGET = "TARGETS sse42 avx avx2 avxvnni avx512 avx512vnni dotprod i8mm sve2"
@@ -32,7 +32,7 @@ def failures(built):
 
 @pytest.mark.parametrize(
     "target",
-    ["baseline", "sse42", "avx2", "avx512"] if platform.machine() == "x86_64" else ["baseline"],
+    ["baseline", "sse42", "avx2", "avx512"] if X86 else ["baseline"],
 )
 def test_a_variant_agrees_with_numpy(built, failures, target):
     if not built[1].can_run(target):
@@ -67,7 +67,6 @@ def test_other_seeds_and_compilers(project, seed, compiler):
 @pytest.mark.slow
 def test_aarch64(project):
     need("aarch64-linux-gnu-g++", "qemu-aarch64")
-    toolchain = ROOT / "cmake/toolchains/aarch64-linux-gnu.cmake"
-    kernels = build(project, 5, "--toolchain", toolchain)
+    kernels = build(project, 5, toolchain("aarch64-linux-gnu"))
     tests = run("ctest", "--test-dir", project.build_dir, "-V", env={"POLYISA_TEST_QUICK": "1"})
     assert tests.output.count("[       OK ]") == 2 * len(kernels)

@@ -1,7 +1,6 @@
 """What `TESTS` and `BENCHMARKS` give a user on this machine."""
 
 import json
-import platform
 import re
 import shlex
 
@@ -9,10 +8,10 @@ import pytest
 from generated_suite import MODULE_FAULTS, NOT_VERIFIED, assert_caught, build, cases
 from planted_faults import FAULTS, HANGS, RIGHT
 
+from support.machines import CORE2, X86, on_x86_linux, qemu_x86
 from support.project import Project, need, run
 
-ABOVE = "sse42" if platform.machine() == "x86_64" else "dotprod"
-x86_only = pytest.mark.skipif(ABOVE != "sse42", reason="needs x86-64")
+ABOVE = "sse42" if X86 else "dotprod"
 
 
 @pytest.fixture(scope="module")
@@ -101,21 +100,20 @@ def test_each_copy_of_a_module_is_checked(suite):
         assert_caught(results, kernel, ABOVE, message)
 
 
-@x86_only
+@on_x86_linux
 def test_a_variant_that_the_cpu_cannot_run_is_skipped(suite):
     need("qemu-x86_64")
-    launcher = ("qemu-x86_64", "-cpu", "core2duo")
-    results = cases(suite.run("honest_tests", "--effort=quick", launcher=launcher).output)
+    results = cases(suite.run("honest_tests", "--effort=quick", launcher=CORE2).output)
     assert results["biquad.baseline"][0] == "OK"
     for case in ("biquad.avx2", "hidden_twice_i16.avx2"):
         assert results[case][0] == "SKIPPED"
         assert "this CPU lacks avx" in results[case][1]
 
 
-@x86_only
+@on_x86_linux
 def test_a_module_does_not_pass_by_escaping_the_emulator(suite):
     need("qemu-x86_64")
-    launcher = ("qemu-x86_64", "-cpu", "Nehalem")
+    launcher = qemu_x86("Nehalem")
 
     def verdict(**env):
         arguments = ("--gtest_filter=right.sse42", "--effort=quick")

@@ -4,18 +4,18 @@ import pytest
 from generated_suite import MODULE_FAULTS, assert_caught, build, cases
 from planted_faults import FAULTS, RIGHT
 
-from support.project import ROOT, need, run
+from support.machines import toolchain
+from support.project import need, run
 
-TOOLCHAINS = ROOT / "cmake/toolchains"
 PLATFORMS = {
     "aarch64": (
         ["aarch64-linux-gnu-g++", "qemu-aarch64"],
-        ["--toolchain", TOOLCHAINS / "aarch64-linux-gnu.cmake"],
+        [toolchain("aarch64-linux-gnu")],
         "dotprod",
     ),
     "windows": (
         ["x86_64-w64-mingw32-g++", "wine"],
-        ["--toolchain", TOOLCHAINS / "x86_64-w64-mingw32.cmake"],
+        [toolchain("x86_64-w64-mingw32")],
         "sse42",
     ),
     "clang": (["clang++-14"], ["-DCMAKE_CXX_COMPILER=clang++-14"], "sse42"),

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from polyisa.matrix import bochs
+from support.machines import toolchain
 from support.project import POLYISA, ROOT, Project, need, run
 
 SPEC = """
@@ -83,8 +84,9 @@ def test_bochs_catches_a_read_past_the_end_in_avx512(faulty):
 @pytest.mark.slow
 def test_aarch64_runs_each_target_where_it_can(tmp_path):
     need("aarch64-linux-gnu-g++", "qemu-aarch64")
-    toolchain = ROOT / "cmake/toolchains/aarch64-linux-gnu.cmake"
-    project = built(tmp_path, SPEC, "--toolchain", toolchain, "-DPOLYISA_TARGETS=dotprod;sve2")
+    project = built(
+        tmp_path, SPEC, toolchain("aarch64-linux-gnu"), "-DPOLYISA_TARGETS=dotprod;sve2"
+    )
     result = matrix(project)
     assert result.table == {
         "cortex-a53": ["ran", "skipped", "skipped"],
@@ -98,8 +100,9 @@ def test_aarch64_runs_each_target_where_it_can(tmp_path):
 @pytest.mark.slow
 def test_windows_runs_under_wine(tmp_path):
     need("x86_64-w64-mingw32-g++-posix", "wine")
-    toolchain = ROOT / "cmake/toolchains/x86_64-w64-mingw32.cmake"
-    result = matrix(built(tmp_path, SPEC, "--toolchain", toolchain, "-DPOLYISA_TARGETS=sse42"))
+    result = matrix(
+        built(tmp_path, SPEC, toolchain("x86_64-w64-mingw32"), "-DPOLYISA_TARGETS=sse42")
+    )
     assert result.table == {"host": ["ran", "ran"]}, result.output
     assert result.returncode == 0
 
@@ -113,7 +116,7 @@ def test_windows_runs_under_wine(tmp_path):
 )
 def test_polyops_tests_configure_for_another_platform(tmp_path, triple, program):
     need(f"{triple}-g++")
-    options = ("--toolchain", ROOT / f"cmake/toolchains/{triple}.cmake", "-DPOLYISA_BUILD_TESTS=ON")
+    options = (toolchain(triple), "-DPOLYISA_BUILD_TESTS=ON")
     run("cmake", "-S", ROOT, "-B", tmp_path, "-G", "Ninja", *options)
     record = tmp_path / "polyisa-matrix/polyops-gemm_tests-Release.txt"
     assert f"program={tmp_path / program}\n" in record.read_text()

@@ -1,8 +1,7 @@
 """How a module's floats are compiled."""
 
+from support.machines import CORE2, HASWELL
 from support.project import need
-
-HASWELL = ("qemu-x86_64", "-cpu", "Haswell")
 
 SPEC = """
     library: demo
@@ -55,4 +54,4 @@ def test_only_a_module_with_a_tolerance_is_fused_whatever_the_parent_says(projec
     project.build()
     # 4097 squared is one more than the nearest float.
     assert project.run("app", launcher=HASWELL).stdout == "0 1 1"
-    assert project.run("app", launcher=("qemu-x86_64", "-cpu", "core2duo")).stdout == "0 0 1"
+    assert project.run("app", launcher=CORE2).stdout == "0 0 1"

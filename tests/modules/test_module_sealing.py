@@ -4,10 +4,9 @@ import legacy_project
 import pytest
 from legacy_project import transcript
 
-from support.project import ROOT, Project, need, run
+from support.machines import CORE2, HASWELL, QEMU_RISCV, qemu_arm, toolchain
+from support.project import Project, need, run
 
-CORE2 = ("qemu-x86_64", "-cpu", "core2duo")
-HASWELL = ("qemu-x86_64", "-cpu", "Haswell")
 CLANG = ("-DCMAKE_C_COMPILER=clang-19", "-DCMAKE_CXX_COMPILER=clang++-19")
 
 LIBRARY_FIRST = """
@@ -129,22 +128,20 @@ def test_address_sanitizer(project, compiler):
 def test_aarch64(project):
     need("aarch64-linux-gnu-g++", "qemu-aarch64")
     legacy_project.write(project, "STATIC")
-    toolchain = ROOT / "cmake/toolchains/aarch64-linux-gnu.cmake"
     tuned = "-DCMAKE_CXX_FLAGS=-mcpu=cortex-a72"
-    project.configure("--toolchain", toolchain, tuned, "-DCMAKE_BUILD_TYPE=Debug")
+    project.configure(toolchain("aarch64-linux-gnu"), tuned, "-DCMAKE_BUILD_TYPE=Debug")
     project.build()
     for copy, cpu in ((1, "cortex-a53"), (2, "max")):
-        launcher = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", cpu)
+        launcher = qemu_arm(cpu)
         assert project.run("app", launcher=launcher).stdout == transcript(copy)
 
 
 def test_an_architecture_with_no_targets_has_one_copy(project):
     need("riscv64-linux-gnu-g++", "qemu-riscv64")
     legacy_project.write(project, "SHARED")
-    project.configure("--toolchain", ROOT / "cmake/toolchains/riscv64-linux-gnu.cmake")
+    project.configure(toolchain("riscv64-linux-gnu"))
     project.build()
-    launcher = ("qemu-riscv64", "-L", "/usr/riscv64-linux-gnu")
-    assert project.run("app", launcher=launcher).stdout == transcript(1)
+    assert project.run("app", launcher=QEMU_RISCV).stdout == transcript(1)
 
 
 @pytest.mark.parametrize(
@@ -154,9 +151,10 @@ def test_mingw(project, kind, build_type):
     need("x86_64-w64-mingw32-g++", "wine")
     programs = ["app.exe", "library_first.exe"] if kind == "STATIC" else ["app.exe"]
     legacy_project.write(project, kind, LIBRARY_FIRST if kind == "STATIC" else "")
-    toolchain = ROOT / "cmake/toolchains/x86_64-w64-mingw32.cmake"
     static_runtime = "-DCMAKE_SHARED_LINKER_FLAGS=-static"
-    project.configure("--toolchain", toolchain, static_runtime, f"-DCMAKE_BUILD_TYPE={build_type}")
+    project.configure(
+        toolchain("x86_64-w64-mingw32"), static_runtime, f"-DCMAKE_BUILD_TYPE={build_type}"
+    )
     assert "warning" not in project.build().output
     for program in programs:
         for copy, cap in ((1, "baseline"), (2, "avx2")):

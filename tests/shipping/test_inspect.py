@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-from support.project import POLYISA, ROOT, Project, need, run
+from support.machines import toolchain
+from support.project import POLYISA, Project, need, run
 
 SPEC = """
     library: demo
@@ -122,9 +123,8 @@ def test_a_stripped_library_has_choices_but_no_sizes(native, tmp_path):
 )
 def test_another_platforms_library_has_sizes_but_no_choices(tmp_path, triple, file, target):
     need(f"{triple}-g++")
-    toolchain = ROOT / f"cmake/toolchains/{triple}.cmake"
     cmake = "polyisa_add_library(demo SPEC kernels.yaml SHARED)"
-    facts = inspect(built(tmp_path, cmake, "--toolchain", toolchain) / file)
+    facts = inspect(built(tmp_path, cmake, toolchain(triple)) / file)
     assert facts["kernels"]["used_i32"] == (["baseline", target], None)
     assert 0 < facts["code_bytes"]["baseline"] < 10_000
     assert (facts["code_bytes"][target] > 50_000) == (target == "sse42")

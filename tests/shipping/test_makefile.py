@@ -3,6 +3,7 @@
 import shlex
 import shutil
 
+from support.machines import qemu_x86
 from support.project import POLYISA, ROOT, need, run
 
 
@@ -13,7 +14,7 @@ def test_make_builds_a_library_for_every_cpu_and_follows_edits(tmp_path):
     make = ["make", "-C", folder, f"POLYISA={shlex.join(POLYISA)}", hostile]
     run(*make)
     for cpu, target in (("core2duo", "baseline"), ("Haswell", "avx2")):
-        printed = run("qemu-x86_64", "-cpu", cpu, folder / "app").stdout
+        printed = run(*qemu_x86(cpu), folder / "app").stdout
         assert printed == f"12 -16 36: 2 positive, with {target}\n"
     assert run(*make, "--question", check=False).returncode == 0
 

@@ -10,6 +10,7 @@ from functools import cache
 import pytest
 
 from polyisa import __version__
+from support.machines import toolchain
 from support.project import POLYISA, ROOT, need, run
 
 EXAMPLES = ROOT / "examples"
@@ -147,9 +148,9 @@ def test_the_dll_needs_only_windows(unpack, tmp_path):
     assert "polyops_matmul" in exports
     assert [name for name in exports if not name.startswith("polyops_")] == []
 
-    toolchain = ["--toolchain", ROOT / "cmake/toolchains/x86_64-w64-mingw32.cmake"]
+    cross = [toolchain("x86_64-w64-mingw32")]
     package = f"-Dpolyops_DIR={folder}/lib/cmake/polyops"
-    run("cmake", "-S", EXAMPLES / "c", "-B", tmp_path / "build", *toolchain, package)
+    run("cmake", "-S", EXAMPLES / "c", "-B", tmp_path / "build", *cross, package)
     run("cmake", "--build", tmp_path / "build")
     shutil.copy(folder / "bin/polyops.dll", tmp_path / "build")
     assert run("wine", tmp_path / "build/polyops_from_c.exe").stdout.endswith(RESULTS)

@@ -1,14 +1,14 @@
 """Light element-wise expressions compile with fewer of GCC's passes, and lose nothing by it."""
 
-import platform
 import re
 
 import pytest
 
 from support.dispatch import generate
+from support.machines import on_x86_linux
 from support.project import ROOT, need, run
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 has them")
+pytestmark = on_x86_linux
 
 SPEC = "library: demo\nkernels:\n  norm: {types: [f32], inputs: [a, b], expr: a * a + b * b}\n"
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.machines import QEMU_RISCV, qemu_arm, qemu_x86
 from support.project import ROOT, need
 
 HERE = (ROOT / "tests/simd").as_posix()
@@ -25,8 +26,6 @@ def cross(triple):
     return f"-DCMAKE_TOOLCHAIN_FILE={ROOT}/cmake/toolchains/{triple}.cmake"
 
 
-ARM = ("qemu-aarch64", "-cpu", "max", "-L", "/usr/aarch64-linux-gnu")
-RISCV = ("qemu-riscv64", "-L", "/usr/riscv64-linux-gnu")
 CLANG = "-DCMAKE_CXX_COMPILER=clang++-14"
 CLANG_FOR_ARM = (
     CLANG,
@@ -36,10 +35,10 @@ CLANG_FOR_ARM = (
 )
 
 CASES = {
-    "arm-gcc": ("aarch64-linux-gnu-g++", [cross("aarch64-linux-gnu")], ARM, ["dotprod"]),
-    "arm-clang": ("clang++-14", CLANG_FOR_ARM, ARM, ["dotprod"]),
-    "generic": ("riscv64-linux-gnu-g++", [cross("riscv64-linux-gnu")], RISCV, []),
-    "x86-clang": ("clang++-14", [CLANG], ("qemu-x86_64", "-cpu", "max"), ["avx", "avx2"]),
+    "arm-gcc": ("aarch64-linux-gnu-g++", [cross("aarch64-linux-gnu")], qemu_arm(), ["dotprod"]),
+    "arm-clang": ("clang++-14", CLANG_FOR_ARM, qemu_arm(), ["dotprod"]),
+    "generic": ("riscv64-linux-gnu-g++", [cross("riscv64-linux-gnu")], QEMU_RISCV, []),
+    "x86-clang": ("clang++-14", [CLANG], qemu_x86("max"), ["avx", "avx2"]),
 }
 
 

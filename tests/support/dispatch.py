@@ -1,22 +1,10 @@
 """One small user's project: three libraries, and a program that asks each where it runs."""
 
 import json
-import platform
-import re
-from pathlib import Path
 
-import pytest
-
-from polyisa.isa.features import features_of
-from polyisa.isa.targets import find_target
 from support.project import POLYISA, ROOT, run
 
 WARNINGS = "-Wall -Wextra -Wconversion -Werror"
-TOOLCHAINS = ROOT / "cmake/toolchains"
-
-on_x86_linux = pytest.mark.skipif(
-    (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="needs x86-64 Linux"
-)
 
 WHERE = """
   where:
@@ -143,32 +131,6 @@ def check_choices(program, best, dispatch, launcher=(), env=None):
     ):
         result = run(*launcher, program, env={**(env or {}), **variables})
         assert result.output.split() == [*expected, dispatch], variables
-
-
-_LINUX_NAMES = {
-    "sse3": "pni",
-    "sahf": "lahf_lm",
-    "bmi": "bmi1",
-    "lzcnt": "abm",
-    "prfchw": "3dnowprefetch",
-    "rdrnd": "rdrand",
-    "pclmul": "pclmulqdq",
-    "sha": "sha_ni",
-}
-
-
-def host_features():
-    """As the kernel sees them, which is independent of the code under test."""
-    line = re.search(r"^flags\s*:(.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)[1]
-    flags = set(line.replace("_", "").split())
-    names = (feature.name for feature in features_of("x86_64"))
-    return {n for n in names if re.sub(r"[._]", "", _LINUX_NAMES.get(n, n)) in flags}
-
-
-def host_best(*targets):
-    """The last of `targets` that this machine runs."""
-    runnable = [name for name in targets if find_target(name).features <= host_features()]
-    return runnable[-1] if runnable else "baseline"
 
 
 def generate(folder, text, *options):

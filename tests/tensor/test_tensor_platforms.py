@@ -6,13 +6,10 @@ from pathlib import Path
 import pytest
 from tensor_library import mixed
 
-from support.project import ROOT, need, run
+from support.machines import QEMU_RISCV, qemu_arm, toolchain
+from support.project import need, run
 
 USER = Path(__file__).with_name("user")
-
-
-def toolchain(name):
-    return f"-DCMAKE_TOOLCHAIN_FILE={ROOT}/cmake/toolchains/{name}.cmake"
 
 
 def build(project, *options, kind="STATIC", flags=""):
@@ -53,14 +50,14 @@ def test_under_the_memory_sanitizers(project):
 def test_on_aarch64(project):
     need("aarch64-linux-gnu-g++", "qemu-aarch64")
     build(project, toolchain("aarch64-linux-gnu"), flags="-O1")
-    project.run("main", launcher=["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"])
+    project.run("main", launcher=qemu_arm())
 
 
 @pytest.mark.slow
 def test_on_an_architecture_without_targets(project):
     need("riscv64-linux-gnu-g++", "qemu-riscv64")
     build(project, toolchain("riscv64-linux-gnu"), flags="-O1")
-    project.run("main", launcher=["qemu-riscv64", "-L", "/usr/riscv64-linux-gnu"])
+    project.run("main", launcher=QEMU_RISCV)
 
 
 def test_on_windows(project):

@@ -5,7 +5,6 @@ import itertools
 import json
 import mmap
 import os
-import platform
 import random
 import sys
 from pathlib import Path
@@ -16,9 +15,9 @@ from numpy.lib.stride_tricks import as_strided
 from random_calls import polyops_entries
 from tensor_library import OK, OVERLAP, SHAPE, mixed, polyops, tensor
 
+from support.machines import X86
 from support.project import run
 
-X86 = platform.machine() == "x86_64"
 TARGETS = ["baseline", "sse42", "avx2", "avx512"] if X86 else ["baseline", "dotprod"]
 SEED = int(os.environ.get("POLYISA_TEST_SEED", "1"))
 

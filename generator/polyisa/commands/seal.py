@@ -16,7 +16,14 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "objects", type=Path, nargs="+", metavar="OBJECT", help="objects, or @FILE with one a line"
     )
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="FOLDER",
+        help="where the sealed copy goes",
+    )
     Binutils.add_options(parser)
 
 
