@@ -42,6 +42,8 @@ class Suite:
         elif has_avx512():
             # BLIS runs generic code on a CPU that it does not know.
             environment["BLIS_ARCH_TYPE"] = "skx"
+        if self.command[0] == sys.executable:
+            environment["OPENBLAS_NUM_THREADS"] = "1"  # NumPy has no call for this.
         environment |= {"BENCH_SEED": str(seed), "PYTHONPATH": str(BENCH_DIR)}
         out = results / self.level / f"{self.name}.json"
         out.parent.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.machines import QEMU_RISCV, qemu_arm, qemu_x86
+from support.machines import QEMU_RISCV, qemu_arm, qemu_x86, toolchain
 from support.project import ROOT, need
 
 HERE = (ROOT / "tests/simd").as_posix()
@@ -22,10 +22,6 @@ MAIN = """
 """
 
 
-def cross(triple):
-    return f"-DCMAKE_TOOLCHAIN_FILE={ROOT}/cmake/toolchains/{triple}.cmake"
-
-
 CLANG = "-DCMAKE_CXX_COMPILER=clang++-14"
 CLANG_FOR_ARM = (
     CLANG,
@@ -35,9 +31,9 @@ CLANG_FOR_ARM = (
 )
 
 CASES = {
-    "arm-gcc": ("aarch64-linux-gnu-g++", [cross("aarch64-linux-gnu")], qemu_arm(), ["dotprod"]),
+    "arm-gcc": ("aarch64-linux-gnu-g++", [toolchain("aarch64-linux-gnu")], qemu_arm(), ["dotprod"]),
     "arm-clang": ("clang++-14", CLANG_FOR_ARM, qemu_arm(), ["dotprod"]),
-    "generic": ("riscv64-linux-gnu-g++", [cross("riscv64-linux-gnu")], QEMU_RISCV, []),
+    "generic": ("riscv64-linux-gnu-g++", [toolchain("riscv64-linux-gnu")], QEMU_RISCV, []),
     "x86-clang": ("clang++-14", [CLANG], qemu_x86("max"), ["avx", "avx2"]),
 }
 
