@@ -68,6 +68,17 @@ struct Product {
   uint64_t b_key;
 };
 
+// c = clamp(alpha * sum + beta * c + bias), as in a Product.
+template <class T>
+struct Scaling {
+  T alpha;
+  T beta;     // With a bias it is 1, and the bias stands in for each row of c.
+  bool adds;  // beta is not 0.
+  bool clamp;
+  T low, high;
+  const T* bias;
+};
+
 // The matrices of one product of a batch.
 struct Item {
   Input a, b;
@@ -175,11 +186,25 @@ constexpr bool stores_plain_sums(const Product& product) {
   return product.alpha == 1 && product.beta == 0 && !product.bias && !product.clamp;
 }
 
+template <class T>
+constexpr Scaling<T> scaling_of(const Product& p) {
+  return {static_cast<T>(p.alpha), p.bias ? 1 : static_cast<T>(p.beta), p.bias || p.beta != 0, p.clamp,
+          static_cast<T>(p.low), static_cast<T>(p.high), reinterpret_cast<const T*>(p.bias)};
+}
+
+// A sum of floats as `c`, in that column, is to hold it.
+template <class T>
+constexpr T scaled(const Scaling<T>& scaling, Index column, T sum, const T* c) {
+  sum *= scaling.alpha;
+  if (scaling.adds) sum += scaling.beta * (scaling.bias ? scaling.bias[column] : *c);
+  return !scaling.clamp ? sum : sum < scaling.low ? scaling.low : sum > scaling.high ? scaling.high : sum;
+}
+
 // Finishes one element of c. Integer sums are unsigned, so that they wrap.
 template <class Sum>
 inline void store_sum(const Product& product, Index column, Sum sum, char* c) {
-  if (product.bias) sum += reinterpret_cast<const Sum*>(product.bias)[column];
   if constexpr (Sum(-1) > 0) {
+    if (product.bias) sum += reinterpret_cast<const Sum*>(product.bias)[column];
     const int32_t value = requantised(product, column, static_cast<int32_t>(sum));
     if (product.c_type == Type::kI32) {
       *reinterpret_cast<int32_t*>(c) = value;
@@ -187,14 +212,8 @@ inline void store_sum(const Product& product, Index column, Sum sum, char* c) {
       *c = static_cast<char>(value);
     }
   } else {
-    Sum& result = *reinterpret_cast<Sum*>(c);
-    sum *= static_cast<Sum>(product.alpha);
-    if (product.beta != 0) sum += static_cast<Sum>(product.beta) * result;
-    if (product.clamp) {
-      const auto low = static_cast<Sum>(product.low), high = static_cast<Sum>(product.high);
-      sum = sum < low ? low : sum > high ? high : sum;
-    }
-    result = sum;
+    auto* result = reinterpret_cast<Sum*>(c);
+    *result = scaled(scaling_of<Sum>(product), column, sum, result);
   }
 }
 

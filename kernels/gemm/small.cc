@@ -14,13 +14,7 @@ struct SmallItem {
 
   SmallItem(const Product& p, const Item& item)
       : b_has_rows(p.b.column == kSize),
-        scaling{static_cast<T>(p.alpha),
-                p.bias ? 1 : static_cast<T>(p.beta),
-                p.bias || p.beta != 0,
-                p.clamp,
-                static_cast<T>(p.low),
-                static_cast<T>(p.high),
-                reinterpret_cast<const T*>(p.bias)},
+        scaling(scaling_of<T>(p)),
         product{p.m,
                 p.n,
                 p.k,

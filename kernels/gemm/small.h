@@ -9,17 +9,6 @@
 
 namespace polyops::gemm {
 
-// c = clamp(alpha * sum + beta * c + bias), as in a Product.
-template <class T>
-struct Scaling {
-  T alpha;
-  T beta;     // With a bias it is 1, and the bias stands in for each row of c.
-  bool adds;  // beta is not 0.
-  bool clamp;
-  T low, high;
-  const T* bias;
-};
-
 // Strides are in elements. The rows of c are contiguous, and so are the rows or the columns of b.
 template <class T>
 struct SmallProduct {

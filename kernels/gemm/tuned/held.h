@@ -4,7 +4,9 @@
 #ifndef POLYOPS_GEMM_TUNED_HELD_H_
 #define POLYOPS_GEMM_TUNED_HELD_H_
 
-#include "step.h"
+#include <polyisa/simd.h>
+
+#include "../product.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -16,6 +18,9 @@ POLYISA_INLINE Value held(Value value) {
   __asm__("" : "+r"(value));
   return value;
 }
+
+// Keeps an address in one register, where the compiler would rather keep one for each row.
+POLYISA_INLINE void advance(const char*& address, Index bytes) { address = held(address + bytes); }
 
 // What was read from memory before this is read again after it.
 POLYISA_INLINE void forget_loads() { __asm__("" ::: "memory"); }

@@ -26,11 +26,12 @@ POLYISA_INLINE Tile<typename Step::Sum> tile_for(const Product& p, Span terms) {
   tile.steps = divide_up(terms.end - terms.begin, Step::kDepth);
   tile.walks_rows = false;
   if constexpr (kIsFloat<Step>) {
-    tile.alpha = static_cast<Sum>(p.alpha);
-    tile.beta = terms.begin == 0 ? static_cast<Sum>(p.beta) : 1;
-    tile.clamp = p.clamp && terms.end == p.k;
-    tile.low = static_cast<Sum>(p.low);
-    tile.high = static_cast<Sum>(p.high);
+    tile.scaling = scaling_of<Sum>(p);
+    tile.scaling.bias = nullptr;  // The sums start from it.
+    tile.scaling.beta = terms.begin == 0 ? static_cast<Sum>(p.beta) : 1;
+    tile.scaling.adds = tile.scaling.beta != 0;
+    tile.scaling.clamp &= terms.end == p.k;
+    tile.is_scaled = p.alpha != 1 || tile.scaling.adds || tile.scaling.clamp;
   }
   return tile;
 }
@@ -64,7 +65,7 @@ template <class Step>
   const auto* const start = tile.start;
   tile.walks_rows = true;
   tile.c_row = c.row;
-  tile.last_columns = Step::kColumns;
+  tile.columns = width;
   for (Index row = 0, height; row < rows; row += height) {
     height = rows - row >= 2 * most ? most : even_piece(rows - row, most, 1);
     tile.a = a + row * tile.a_row;
@@ -90,7 +91,7 @@ template <class Step>
   tile.c = sums;
   tile.c_row = row_bytes;
   if constexpr (kIsFloat<Step>) {
-    if (tile.beta != 0)
+    if (tile.scaling.adds)
       copy_to_rows<Sum>({c.data, c.row, c.column}, rows, columns, sums, row_bytes);
     cover_panel<Step>(tile, rows, vectors);
     copy_from_rows<Sum>(sums, row_bytes, rows, columns, c);
@@ -109,9 +110,9 @@ template <class Step>
 POLYISA_INLINE void run_panel(const Product& p, Tile<typename Step::Sum>& tile,
                               const Panel& panel) {
   const Index vectors = divide_up(panel.columns, Step::kColumns);
-  tile.last_columns = panel.columns - (vectors - 1) * Step::kColumns;
+  tile.columns = panel.columns;
   const bool is_final = kIsFloat<Step> || (p.c_type == Type::kI32 && !p.clamp && !panel.row_terms);
-  const bool fits = (simd::kHasMaskedMemory || tile.last_columns == Step::kColumns) &&
+  const bool fits = (simd::kHasMaskedMemory || panel.columns % Step::kColumns == 0) &&
                     panel.rows % Step::kHeight == 0 && panel.c.column == sizeof(typename Step::Sum);
   if (!is_final || !fits) return run_panel_through_buffer<Step>(p, tile, Panel(panel));
   tile.c = panel.c.data;

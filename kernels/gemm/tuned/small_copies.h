@@ -60,10 +60,7 @@ POLYISA_INLINE void store_column(const SmallProduct<T>& p, Index column, const T
                                  T* c) {
   if (!p.scaling) return copy_strided(sums, 1, count, c, p.c_row);
   for (Index i = 0; i < count; ++i, c += p.c_row) {
-    const Scaling<T>& s = *p.scaling;
-    T sum = s.alpha * sums[i];
-    if (s.adds) sum += s.beta * (s.bias ? s.bias[column] : *c);
-    *c = !s.clamp ? sum : sum < s.low ? s.low : sum > s.high ? s.high : sum;
+    *c = scaled(*p.scaling, column, sums[i], c);
     forget_loads();  // Or the compiler would unswitch this loop into many copies.
   }
 }

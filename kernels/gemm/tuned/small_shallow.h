@@ -6,6 +6,7 @@
 
 #include "../small.h"
 #include "held.h"
+#include "step.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {

@@ -1,5 +1,5 @@
-// The register tile for small products of floats. It reads the operands where they lie, and its
-// vectors are no wider than they must be.
+// Runs the register tile over a small product of floats. It reads the operands where they lie, and
+// its vectors are no wider than they must be.
 
 #ifndef POLYOPS_GEMM_TUNED_SMALL_TILE_H_
 #define POLYOPS_GEMM_TUNED_SMALL_TILE_H_
@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "../small.h"
-#include "small_operands.h"
 #include "tile.h"
 
 POLYISA_BEGIN_TARGET
@@ -17,7 +16,7 @@ namespace {
 template <class T, size_t N, int kRows, int kVectors>
 struct SmallTile {
   using Step = FloatStep<T, N>;
-  using Sums = Accumulators<Step, kRows, kVectors>;
+  using Sums = RegisterTile<Step, kRows, kVectors>;
   static constexpr Index kSize = sizeof(T);
   static constexpr int kCount = kRows * kVectors;
 
@@ -36,10 +35,9 @@ struct SmallTile {
 
   POLYISA_INLINE SmallTile(const T* a_data, Index a_row, Index a_step, const T* b_data,
                            Index b_step, Index n)
-      : columns{n},
-        a(reinterpret_cast<const char*>(a_data), held(a_row * kSize)),
+      : a(reinterpret_cast<const char*>(a_data), held(a_row * kSize)),
         a_column(a_step * kSize),
-        b(reinterpret_cast<const char*>(b_data)),
+        b{{n}, reinterpret_cast<const char*>(b_data)},
         b_row(b_step * kSize) {}
 
   static int run(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a, Index a_column,
@@ -48,44 +46,29 @@ struct SmallTile {
     Sums sums = tile.sum(k);
     __asm__ volatile(""
                      : "+m"(scaling), "+m"(c), "+m"(c_row));  // Until now they take no registers.
-    if (__builtin_expect(scaling != nullptr, 0)) tile.scale(sums, *scaling, c, c_row);
+    if (__builtin_expect(scaling != nullptr, 0)) sums.scale(*scaling, tile.b.columns, c, c_row);
     tile.store(sums, c, c_row);
     return POLYOPS_OK;
   }
 
   POLYISA_INLINE void add_term(Sums& to) {
-    Vec<T, N> of_b[kVectors];
-#pragma GCC unroll 8
-    for (int v = 0; v < kVectors; ++v) {
-      of_b[v] = columns.load(as_pointer<T>(b), v);
-      if constexpr (kRows > 1) of_b[v] = simd::opaque(of_b[v]);  // One load, not one for each use.
-    }
-#pragma GCC unroll 16
-    for (int r = 0; r < kRows; ++r) {
-      const auto of_a = Step::load_a(a.row(r));
-#pragma GCC unroll 8
-      for (int v = 0; v < kVectors; ++v) {
-        to.sums[r][v] = Step::multiply_add(to.sums[r][v], of_a, of_b[v]);
-      }
-    }
+    to.step(a, b);
+    advance(b.row, b_row);
     a.move(a_column);
-    advance(b, b_row);
   }
 
   POLYISA_INLINE void add_in_sets(Sums& sums, Index& k) {
     Sums others[kSets - 1];
 #pragma GCC unroll 4
-    for (Sums& set : others) set.start(nullptr, 0);
+    for (Sums& set : others) set.start(b.columns, nullptr);
     do {
       add_term(sums);
 #pragma GCC unroll 4
       for (Sums& set : others) add_term(set);
     } while ((k = held(k - kSets)) >= kSets);
 #pragma GCC unroll 32
-    for (int i = 0; i < kCount * (kSets - 1); ++i) {
-      auto& sum = sums.sums[i % kRows][i / kRows % kVectors];
-      sum = sum + others[i / kCount].sums[i % kRows][i / kRows % kVectors];
-    }
+    for (int i = 0; i < kCount * (kSets - 1); ++i)
+ sums.at(i % kCount) = sums.at(i % kCount) + others[i / kCount].at(i % kCount);
   }
 
   template <size_t... kLane>
@@ -98,13 +81,13 @@ struct SmallTile {
     do {
 #pragma GCC unroll 4
       for (auto& set : sets) {
-        const Pairs of_b{__builtin_shufflevector(columns.load(as_pointer<T>(b), 0).raw,
-                                                 columns.load(as_pointer<T>(b + b_row), 0).raw,
+        const Pairs of_b{__builtin_shufflevector(b.load(0).raw,
+                                                 b.columns.load(b.row + b_row, 0).raw,
                                                  (kLane / 2 + kLane % 2 * kSecond)...)};
 #pragma GCC unroll 16
-        for (int r = 0; r < kRows; ++r) set[r] = simd::mul_add(load_pair(a.row(r)), of_b, set[r]);
+        for (int r = 0; r < kRows; ++r) set[r] = simd::mul_add(load_pair(a.at(r)), of_b, set[r]);
         a.move(2 * kSize);
-        advance(b, 2 * b_row);
+        advance(b.row, 2 * b_row);
       }
     } while ((k = held(k - 2 * kSets)) >= 2 * kSets);
 #pragma GCC unroll 16
@@ -131,26 +114,9 @@ struct SmallTile {
     }
   }
 
-  POLYISA_INLINE void scale(Sums& sums, const Scaling<T>& scaling, const T* c, Index c_row) const {
-    sums.scale(scaling.alpha);
-    if (scaling.adds) {
-      const auto factor = simd::broadcast<N>(scaling.beta);
-      const T* added = scaling.bias ? scaling.bias : c;
-      const Index stride = held(scaling.bias ? 0 : c_row);
-#pragma GCC unroll 16
-      for (int r = 0; r < kRows; ++r, added = held(added + stride)) {
-#pragma GCC unroll 8
-        for (int v = 0; v < kVectors; ++v) {
-          sums.sums[r][v] = simd::mul_add(factor, columns.load(added, v), sums.sums[r][v]);
-        }
-      }
-    }
-    if (scaling.clamp) sums.clamp(scaling.low, scaling.high);
-  }
-
   POLYISA_INLINE Sums sum(Index k) {
     Sums sums;
-    sums.start(nullptr, 0);
+    sums.start(b.columns, nullptr);
     if ((kTakesPairs ? a_column == kSize : kSets > 1) && k >= kLeastForLongSteps) {
       if constexpr (kTakesPairs) {
         add_in_pairs(sums, k, std::make_index_sequence<2 * N>{});
@@ -166,17 +132,12 @@ struct SmallTile {
   }
 
   POLYISA_INLINE void store(const Sums& sums, T* c, Index c_row) const {
-#pragma GCC unroll 16
-    for (int r = 0; r < kRows; ++r, c += c_row) {
-#pragma GCC unroll 8
-      for (int v = 0; v < kVectors; ++v) columns.store(c, v, sums.sums[r][v]);
-    }
+    sums.store(b.columns, c, c_row);
   }
 
-  TileColumns<T, N, kVectors> columns;
-  TileRows<kRows> a;
+  Lines<kRows> a;
   Index a_column;
-  const char* b;
+  RowOfB<TileColumns<T, N, kVectors, Edge::kOverlaps>> b;
   Index b_row;
 };
 

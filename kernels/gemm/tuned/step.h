@@ -38,12 +38,6 @@ POLYISA_INLINE T read(const char* address) {
   return value;
 }
 
-// Keeps an address in one register, where the compiler would rather keep one for each row.
-POLYISA_INLINE void advance(const char*& address, Index bytes) {
-  address += bytes;
-  __asm__("" : "+r"(address));
-}
-
 // Where there are no masks, a whole vector is much quicker than its parts.
 template <size_t N, class T>
 POLYISA_INLINE Vec<T, N> load_some(const T* data, Index count) {

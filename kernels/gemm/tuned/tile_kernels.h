@@ -5,44 +5,11 @@
 
 #include <utility>
 
-#include "held.h"
-#include "tile.h"
+#include "tile_loops.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
-
-// Without masks, it reads and writes c in whole vectors.
-template <class Step, int kGroups, int kVectors>
-void run_tiles(Tile<typename Step::Sum>& tile, Index count) {
-  do {
-    Accumulators<Step, kGroups, kVectors> sums;
-    sums.start(tile.start, tile.last_columns);
-    if constexpr (kIsFloat<Step>) {
-      if (tile.b_is_plain) {
-        sums.add_plain(tile);
-      } else {
-        sums.add_in_place(tile);
-      }
-      if (tile.alpha != 1) sums.scale(tile.alpha);
-      if (tile.beta != 0) sums.add_scaled(tile.beta, tile.c, tile.c_row, tile.last_columns);
-      if (tile.clamp) sums.clamp(tile.low, tile.high);
-    } else {
-      sums.add_plain(tile);
-    }
-    sums.store(tile.c, tile.c_row, tile.last_columns);
-    if (kIsFloat<Step> && __builtin_expect(tile.walks_rows, 0)) {
-      tile.b += kVectors * tile.b_vector;
-      tile.c += kVectors * kStepBytesOfB<Step>;
-      if (tile.start) tile.start += kVectors * Step::kColumns;
-    } else {
-      tile.a += kGroups * tile.a_row;
-      tile.c += kGroups * Step::kHeight * tile.c_row;
-      tile.ahead.b += tile.ahead.b_vector;
-    }
-    forget_loads();  // Or the compiler would unswitch this loop into many copies.
-  } while (--count != 0);
-}
 
 // The kernel of each shape that fits the registers. Widths go 1, 2, 3, 4 and kMostVectors.
 template <class Step>
@@ -91,7 +58,7 @@ struct TileKernels {
     constexpr int kVectors = kIndex / kMostRows < 4 ? kIndex / kMostRows + 1 : kMostVectors;
     constexpr Index kRows = kIndex % kMostRows + 1;
     if constexpr (kRows <= tile_height<Step>(kVectors)) {
-      return run_tiles<Step, divide_up(kRows, Step::kHeight), kVectors>;
+      return TileLoops<Step, divide_up(kRows, Step::kHeight), kVectors>::run;
     } else {
       return nullptr;
     }

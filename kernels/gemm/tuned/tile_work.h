@@ -37,9 +37,9 @@ struct Tile {
   char* c;
   Index c_row;
   bool walks_rows;     // The next tile is to the right, not below. b is packed.
-  Index last_columns;  // How much of the last vector is there.
-  Sum alpha, beta, low, high;
-  bool clamp;
+  Index columns;  // Of each tile. They fill all but the last of its vectors.
+  bool is_scaled;
+  Scaling<Sum> scaling;
 };
 
 template <class Step>

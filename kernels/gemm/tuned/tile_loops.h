@@ -1,0 +1,148 @@
+// Runs the register tile over a block's terms, and prefetches or packs on the way.
+
+#ifndef POLYOPS_GEMM_TUNED_TILE_LOOPS_H_
+#define POLYOPS_GEMM_TUNED_TILE_LOOPS_H_
+
+#include "tile.h"
+#include "tile_work.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+// With 16 registers, three rows by four vectors fit only by holding a and taking b in turn.
+template <class Step>
+constexpr Index tile_height(Index vectors) {
+  return kRegisters == 16 && Step::kIsFused && vectors == 4 ? 3 : rows_that_fit<Step>(vectors);
+}
+
+POLYISA_INLINE void prefetch_to_l2(const char* line, Index count) {
+#pragma GCC unroll 1
+  for (; count != 0; --count, advance(line, kLine)) __builtin_prefetch(line, 0, 2);
+}
+
+template <class Step, int kGroups, int kVectors>
+class TileLoops {
+ public:
+  using Sum = typename Step::Sum;
+
+  // Without masks, it reads and writes c in whole vectors.
+  static void run(Tile<Sum>& tile, Index count) {
+    do {
+      Sums sums;
+      sums.start(Columns<Edge::kPartial>{tile.columns}, tile.start);
+      if constexpr (kIsFloat<Step>) {
+        tile.b_is_plain ? add_plain(sums, tile) : add_in_place(sums, tile);
+        if (tile.is_scaled) sums.scale(tile.scaling, Columns<Edge::kPadded>{tile.columns}, tile.c, tile.c_row);
+      } else {
+        add_plain(sums, tile);
+      }
+      sums.store(Columns<Edge::kPadded>{tile.columns}, tile.c, tile.c_row);
+      if (kIsFloat<Step> && __builtin_expect(tile.walks_rows, 0)) {
+        tile.b += kVectors * tile.b_vector;
+        tile.c += kVectors * kStepBytesOfB<Step>;
+        if (tile.start) tile.start += kVectors * Step::kColumns;
+      } else {
+        tile.a += kGroups * tile.a_row;
+        tile.c += kGroups * Step::kHeight * tile.c_row;
+        tile.ahead.b += tile.ahead.b_vector;
+      }
+      forget_loads();  // Or the compiler would unswitch this loop into many copies.
+    } while (--count != 0);
+  }
+
+ private:
+  using Sums = RegisterTile<Step, kGroups, kVectors>;
+  template <Edge kEdge>
+  using Columns = TileColumns<Sum, Step::kColumns, kVectors, kEdge>;
+
+  // Lesser tiles are bound by their loads already.
+  static constexpr bool kPrefetches =
+      kVectors > 1 && kVectors <= 4 && kGroups* Step::kHeight* kVectors >= 8;
+
+  struct Place {
+    Lines<kGroups> a;
+    StreamsOfB<Step, kVectors> b;
+    const char* ahead;
+  };
+
+  // Its last vector may be slow to load, so that is done once.
+  struct RowInPlace {
+    POLYISA_INLINE typename Sums::Row load(int v) const {
+      return v < kVectors - 1 ? Step::load_b(row + v * kStepBytesOfB<Step>) : last;
+    }
+
+    const char* row;
+    typename Sums::Row last;
+  };
+
+  POLYISA_INLINE static void add_plain(Sums& sums, const Tile<Sum>& tile) {
+    const Ahead& ahead = tile.ahead;
+    Place place{{tile.a, tile.a_row}, {{tile.b, tile.b_vector}}, ahead.b};
+    Index steps = tile.steps;
+    // Lower tiles are those at an edge, and too few to matter.
+    if constexpr (kIsFloat<Step> && kPrefetches && kGroups == tile_height<Step>(kVectors)) {
+      if (__builtin_expect(ahead.steps != 0, 0)) {
+#pragma GCC unroll 1
+        for (Index row = 0; row < kGroups; ++row) {
+          prefetch_to_l2(tile.a + ahead.a_offset + row * tile.a_row, ahead.a_lines);
+          prefetch_to_l2(tile.c + row * tile.c_row, ahead.c_lines);
+          add_steps(sums, tile, place, ahead.steps);
+        }
+        steps -= kGroups * ahead.steps;
+      }
+    }
+    add_steps(sums, tile, place, steps);
+  }
+
+  POLYISA_INLINE static void add_steps(Sums& sums, const Tile<Sum>& tile, Place& place,
+                                       Index steps) {
+    const Index a_step = kIsFloat<Step> ? tile.a_step : kStepBytesOfA<Step>;
+    const Index b_step = kIsFloat<Step> ? tile.b_step : kStepBytesOfB<Step>;
+    const Index ahead_step = tile.ahead.b_step;
+    const char* const end = place.b.at(0) + steps * b_step;
+    do {
+      sums.step(place.a, place.b);
+      if constexpr (kPrefetches) {
+        __builtin_prefetch(place.ahead);
+        advance(place.ahead, ahead_step);
+      }
+      place.a.move(a_step);
+      place.b.move(b_step);
+    } while (place.b.at(0) != end);
+  }
+
+  POLYISA_INLINE static void add_in_place(Sums& sums, const Tile<Sum>& tile) {
+    Lines<kGroups> a(tile.a, tile.a_row);
+    const char* b = tile.b;
+    char* copy = tile.b_copy;
+    const Columns<Edge::kPartial> columns{tile.columns};
+    const Index a_step = tile.a_step, b_step = tile.b_step, copy_vector = tile.b_vector;
+    const bool is_in_memory = tile.b_is_in_memory;
+    Index steps = tile.steps;
+    do {
+      const RowInPlace row{b, columns.load(b, kVectors - 1)};
+      if (__builtin_expect(is_in_memory, 0)) {
+#pragma GCC unroll 16
+        for (Index i = 0; i < kVectors * kStepBytesOfB<Step>; i += kLine) {
+          __builtin_prefetch(b + 2 * larger(kVectors * kStepBytesOfB<Step>, kLine) + i, 0, 2);
+        }
+      }
+      if (__builtin_expect(copy != nullptr, 0)) {
+#pragma GCC unroll 16
+        for (int v = 0; v < kVectors; ++v)
+          simd::store(as_pointer<Sum>(copy + v * copy_vector), row.load(v));
+        copy += kStepBytesOfB<Step>;
+      }
+      sums.step(a, row);
+      a.move(a_step);
+      advance(b, b_step);
+    } while (--steps != 0);
+  }
+};
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_TILE_LOOPS_H_
