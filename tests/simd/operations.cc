@@ -105,7 +105,11 @@ void copy_in_pieces(const void* a, const void*, void* out, size_t n) {
     simd::store(seen, bytes);
     bool rest_is_zero = true;
     for (size_t i = count * sizeof(T); i < sizeof(seen); ++i) rest_is_zero &= seen[i] == 0;
-    if (rest_is_zero && sees_one_lane<T, N>(count))
+    simd::store(seen, simd::reinterpret<uint8_t>(simd::first_lanes<T, N>(count)));
+    bool has_first_lanes = true;
+    for (size_t i = 0; i < sizeof(seen); ++i)
+      has_first_lanes &= seen[i] == (i < count * sizeof(T) ? 0xFF : 0);
+    if (rest_is_zero && has_first_lanes && sees_one_lane<T, N>(count))
       simd::store_first(static_cast<T*>(out) + n, part, count);
   }
 }

@@ -81,11 +81,8 @@ struct DotTile {
 
     template <class To>
     POLYISA_INLINE Vec<To, kWidth> of(const char* line) const {
-      using Bits = simd::UnsignedOfSize<sizeof(To)>;
-      static constexpr int64_t kClearThenSet[8] = {0, 0, 0, 0, -1, -1, -1, -1};
-      const auto kept =
-          simd::load<kWidth>(reinterpret_cast<const Bits*>(kClearThenSet + 4) + count - kWidth);
-      return simd::reinterpret<To>(simd::load<kWidth>(as_pointer<Bits>(line + at)) & kept);
+      const auto summed = simd::first_lanes<To, kWidth>(static_cast<size_t>(kWidth - count));
+      return simd::load<kWidth>(as_pointer<To>(line + at)) & ~summed;
     }
     POLYISA_INLINE LastTerms unflipped() const { return *this; }
   };

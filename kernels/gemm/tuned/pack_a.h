@@ -31,8 +31,7 @@ POLYISA_INLINE Vec<To, N> load_terms(const char* line, Index count, uint8_t flip
   } else {
     const auto flips = simd::broadcast<N>(flip);
     if (count >= Index{N}) return recode<To>(simd::load<N>(as_pointer<uint8_t>(line)), flips);
-    static constexpr int64_t kSetThenClear[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
-    const auto inside = simd::load<N>(reinterpret_cast<const uint8_t*>(kSetThenClear + 8) - count);
+    const auto inside = simd::first_lanes<uint8_t, N>(static_cast<size_t>(count));
     return recode<To>(load_some<N>(as_pointer<uint8_t>(line), count), flips & inside);
   }
 }

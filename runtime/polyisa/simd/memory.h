@@ -45,6 +45,19 @@ POLYISA_INLINE void store(T* to, Vec<T, N> v) {
   }
 }
 
+// All ones in the first `count` lanes, at most N, and zero in the others.
+template <class T, size_t N>
+POLYISA_INLINE Vec<T, N> first_lanes(size_t count) {
+  if constexpr (kIsSplit<T, N>) {
+    const size_t low = count < N / 2 ? count : N / 2;
+    return {first_lanes<T, N / 2>(low), first_lanes<T, N / 2>(count - low)};
+  } else {
+    constexpr uint64_t kOn = ~uint64_t{0};
+    alignas(64) static constexpr uint64_t kWindow[16] = {kOn, kOn, kOn, kOn, kOn, kOn, kOn, kOn};
+    return load<N>(reinterpret_cast<const T*>(kWindow + 8) - count);
+  }
+}
+
 #if POLYISA_SIMD_AVX512
 // Whether load_first and store_first cost about as much as load and store.
 constexpr bool kHasMaskedMemory = true;
