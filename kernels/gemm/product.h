@@ -188,8 +188,13 @@ constexpr bool stores_plain_sums(const Product& product) {
 
 template <class T>
 constexpr Scaling<T> scaling_of(const Product& p) {
-  return {static_cast<T>(p.alpha), p.bias ? 1 : static_cast<T>(p.beta), p.bias || p.beta != 0, p.clamp,
-          static_cast<T>(p.low), static_cast<T>(p.high), reinterpret_cast<const T*>(p.bias)};
+  return {static_cast<T>(p.alpha),
+          p.bias ? 1 : static_cast<T>(p.beta),
+          p.bias || p.beta != 0,
+          p.clamp,
+          static_cast<T>(p.low),
+          static_cast<T>(p.high),
+          reinterpret_cast<const T*>(p.bias)};
 }
 
 // A sum of floats as `c`, in that column, is to hold it.
@@ -197,7 +202,10 @@ template <class T>
 constexpr T scaled(const Scaling<T>& scaling, Index column, T sum, const T* c) {
   sum *= scaling.alpha;
   if (scaling.adds) sum += scaling.beta * (scaling.bias ? scaling.bias[column] : *c);
-  return !scaling.clamp ? sum : sum < scaling.low ? scaling.low : sum > scaling.high ? scaling.high : sum;
+  return !scaling.clamp       ? sum
+         : sum < scaling.low  ? scaling.low
+         : sum > scaling.high ? scaling.high
+                              : sum;
 }
 
 // Finishes one element of c. Integer sums are unsigned, so that they wrap.

@@ -174,7 +174,7 @@ class Blocked {
 
 // Covers the first n columns of c. False if there is no scratch memory.
 template <class Step>
-POLYISA_INLINE bool run_blocked(const Product& p, Index n, const Weights& weights) {
+[[gnu::noinline]] bool run_blocked(const Product& p, Index n, const Weights& weights) {
   if constexpr (kHasSevenBitStep<Step>) {
     // For a few rows, the search takes longer than it saves.
     if (weights.data ? weights.fit_seven_bits : p.m >= 2 * kMostRows && b_fits_seven_bits(p)) {

@@ -65,6 +65,7 @@ constexpr bool crowds_sets(Index stride) {
 template <class Step>
 POLYISA_INLINE Index widest_tile(Index m, Index n) {
   const Index vectors = divide_up(n, Step::kColumns);
+  if (kIsRareTarget) return smaller(vectors, kMostVectors);
   if (m <= tile_height<Step>(kMostVectors) && vectors >= kMostVectors) return kMostVectors;
   for (Index width = 4; width > 1; --width) {
     if (m <= tile_height<Step>(width)) return smaller(vectors, width);

@@ -31,7 +31,7 @@ class Dots {
 
   POLYISA_INLINE Index scratch_bytes() const { return packs_ ? packed_count() * stride_ : 0; }
 
-  POLYISA_INLINE bool run() const {
+  [[gnu::noinline]] bool run() const {
     const Index lines = transposed_ ? p_.n : p_.m;
     const double steps = static_cast<double>(lines) *
                          static_cast<double>((count_ + 4) * divide_up(p_.k, kSpan<Step>));

@@ -90,6 +90,12 @@ template <class Step>
   const Index vectors = divide_up(columns, Step::kColumns), row_bytes = vectors * kVectorBytes;
   tile.c = sums;
   tile.c_row = row_bytes;
+  alignas(64) Sum starts[kMostVectors * Step::kColumns];
+  if (!simd::kHasMaskedMemory && tile.start && columns % Step::kColumns != 0) {
+    for (Index i = 0; i < columns; i += Step::kColumns)
+      simd::store(starts + i, load_some<Step::kColumns>(tile.start + i, columns - i));
+    tile.start = starts;
+  }
   if constexpr (kIsFloat<Step>) {
     if (tile.scaling.adds)
       copy_to_rows<Sum>({c.data, c.row, c.column}, rows, columns, sums, row_bytes);

@@ -16,7 +16,7 @@ struct TileShapes {
   static constexpr Index kLanes = simd::kLanes<T>;
   static constexpr Index kNarrowest = simd::kHasMaskedMemory ? kLanes / 2 : 2;
   static constexpr int kNarrowWidths = __builtin_ctz(kLanes / kNarrowest);
-  static constexpr int kWidths = kNarrowWidths + 5;
+  static constexpr int kWidths = kNarrowWidths + smaller(kMostVectors, 5);
 
   static constexpr Index columns(int width) {
     const Index vectors = width - kNarrowWidths + 1;
@@ -41,12 +41,12 @@ struct TileShapes {
   static constexpr Index most_rows(int width) {
     // Where a vector holds a tiny row, any tiny product is one tile.
     if (kLanes >= Index{kTinySide} && vectors(width) == 1) return kTinySide;
-    const Index rows = rows_that_fit<FloatStep<T>>(vectors(width));
-    return simd::kHasFma ? rows : smaller(rows, 4);  // Few CPUs lack it, so they get less code.
+    return rows_that_fit<FloatStep<T>>(vectors(width));
   }
 
   // Few rows take the widest tile that holds them all, so that b is read once.
   static constexpr Index most_vectors(Index m) {
+    if (kIsRareTarget) return kMostVectors;
     if (m <= most_rows(width_of(8))) return 8;
     if (m <= most_rows(width_of(4))) return 4;
     return kRegisters == 32 && m > most_rows(width_of(3)) ? 4 : 3;
@@ -69,7 +69,7 @@ int run_stacked_tiles(Index a_row, Index b_row, const T* b, Index n, Index k, co
   using Shapes = TileShapes<T>;
   constexpr Index kMostRows = Shapes::most_rows(kWidth);
   // With few terms a call would take as long as its tile, so plain sums have a loop of their own.
-  if (simd::kHasFma && !scaling) {
+  if (!kIsRareTarget && !scaling) {
     // A lone vector takes a load for each multiply-add, so the more rows share its own the better.
     constexpr Index kRows = kRegisters == 32 && kWidth == Shapes::width_of(1) ? 16 : kMostRows;
     for (; m == kRows || m > kRows + kMostRows / 2;

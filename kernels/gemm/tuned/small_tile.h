@@ -46,7 +46,10 @@ struct SmallTile {
     Sums sums = tile.sum(k);
     __asm__ volatile(""
                      : "+m"(scaling), "+m"(c), "+m"(c_row));  // Until now they take no registers.
-    if (__builtin_expect(scaling != nullptr, 0)) sums.scale(*scaling, tile.b.columns, c, c_row);
+    if (__builtin_expect(scaling != nullptr, 0)) {
+      sums.multiply(scaling->alpha);
+      sums.add_and_clamp(*scaling, tile.b.columns, c, c_row);
+    }
     tile.store(sums, c, c_row);
     return POLYOPS_OK;
   }
@@ -68,7 +71,7 @@ struct SmallTile {
     } while ((k = held(k - kSets)) >= kSets);
 #pragma GCC unroll 32
     for (int i = 0; i < kCount * (kSets - 1); ++i)
- sums.at(i % kCount) = sums.at(i % kCount) + others[i / kCount].at(i % kCount);
+      sums.at(i % kCount) = sums.at(i % kCount) + others[i / kCount].at(i % kCount);
   }
 
   template <size_t... kLane>

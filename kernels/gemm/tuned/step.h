@@ -24,6 +24,9 @@ constexpr int kRegisters = 32;
 constexpr int kRegisters = 16;
 #endif
 
+// Few CPUs lack a fused multiply-add, so they get less code: fewer shapes of tile, above all.
+constexpr bool kIsRareTarget = !simd::kHasFma;
+
 constexpr Index kLine = 64;  // Of a cache, in bytes.
 
 template <class T, class Byte>

@@ -9,8 +9,8 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-constexpr int kMostRows = 8;
-constexpr int kMostVectors = 8;
+constexpr int kMostRows = kIsRareTarget ? 4 : 8;
+constexpr int kMostVectors = kIsRareTarget ? 3 : 8;
 
 // The sums, a vector of b for each column of them, one of a, and perhaps one for a product.
 template <class Step>
@@ -39,7 +39,7 @@ struct RegisterTile {
   }
 
   // Holds whichever operand takes the fewer registers.
-  template <class VectorsOfB>
+  template <bool kStartsFromLast = false, class VectorsOfB>
   POLYISA_INLINE void step(Lines<kGroups>& a, VectorsOfB& b) {
     constexpr bool kHoldsA = kGroups < kVectors;
     decltype(Step::load_a(nullptr)) of_a[kGroups];
@@ -47,25 +47,27 @@ struct RegisterTile {
 #pragma GCC unroll 32
     for (int i = 0; i < kGroups * kVectors; ++i) {
       const int r = kHoldsA ? i % kGroups : i / kVectors;
-      const int v = kVectors - 1 - (kHoldsA ? i / kGroups : i % kVectors);
+      const int turn = kHoldsA ? i / kGroups : i % kVectors;
+      const int v = kStartsFromLast ? kVectors - 1 - turn : turn;
       if (r == 0) of_b[v] = b.load(v);
       if constexpr (kIsFloat<Step> && kGroups > 1) {
         if (r == 0) of_b[v] = simd::opaque(of_b[v]);  // One load, not one for each use.
       }
-      if (v == kVectors - 1) of_a[r] = Step::load_a(a.at(r));
+      if (turn == 0) of_a[r] = Step::load_a(a.at(r));
       sums[r][v] = Step::multiply_add(sums[r][v], of_a[r], of_b[v]);
     }
   }
 
-  // `scaled`, for every sum.
-  template <class Columns, class Unit>
-  POLYISA_INLINE void scale(const Scaling<Sum>& scaling, const Columns& columns, const Unit* c,
-                            Index c_row) {
-    if (scaling.alpha != 1) {
-      const Row factor = simd::broadcast<kLanes>(scaling.alpha);
+  // These two do to every sum what `scaled` does to one.
+  POLYISA_INLINE void multiply(Sum alpha) {
+    const Row factor = simd::broadcast<kLanes>(alpha);
 #pragma GCC unroll 64
-      for (int i = 0; i < kGroups * kVectors; ++i) at(i) = at(i) * factor;
-    }
+    for (int i = 0; i < kGroups * kVectors; ++i) at(i) = at(i) * factor;
+  }
+
+  template <class Columns, class Unit>
+  POLYISA_INLINE void add_and_clamp(const Scaling<Sum>& scaling, const Columns& columns,
+                                    const Unit* c, Index c_row) {
     if (scaling.adds) {
       const Row factor = simd::broadcast<kLanes>(scaling.beta);
       const Unit* added = scaling.bias ? reinterpret_cast<const Unit*>(scaling.bias) : c;

@@ -11,7 +11,8 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-// The kernel of each shape that fits the registers. Widths go 1, 2, 3, 4 and kMostVectors.
+// The kernel of each shape that fits the registers. Widths go 1, 2, 3, 4 and kMostVectors, but
+// no further.
 template <class Step>
 struct TileKernels {
   using Kernel = void (*)(Tile<typename Step::Sum>&, Index count);
@@ -57,7 +58,7 @@ struct TileKernels {
   static constexpr Kernel kernel() {
     constexpr int kVectors = kIndex / kMostRows < 4 ? kIndex / kMostRows + 1 : kMostVectors;
     constexpr Index kRows = kIndex % kMostRows + 1;
-    if constexpr (kRows <= tile_height<Step>(kVectors)) {
+    if constexpr (kVectors <= kMostVectors && kRows <= tile_height<Step>(kVectors)) {
       return TileLoops<Step, divide_up(kRows, Step::kHeight), kVectors>::run;
     } else {
       return nullptr;

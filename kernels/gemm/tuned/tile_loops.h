@@ -26,18 +26,22 @@ class TileLoops {
  public:
   using Sum = typename Step::Sum;
 
-  // Without masks, it reads and writes c in whole vectors.
+  // Without masks, it takes c and the starts in whole vectors.
   static void run(Tile<Sum>& tile, Index count) {
     do {
       Sums sums;
-      sums.start(Columns<Edge::kPartial>{tile.columns}, tile.start);
+      const Columns<Edge::kPadded> columns{tile.columns};
+      sums.start(columns, tile.start);
       if constexpr (kIsFloat<Step>) {
         tile.b_is_plain ? add_plain(sums, tile) : add_in_place(sums, tile);
-        if (tile.is_scaled) sums.scale(tile.scaling, Columns<Edge::kPadded>{tile.columns}, tile.c, tile.c_row);
+        if (tile.is_scaled) {
+          if (tile.scaling.alpha != 1) sums.multiply(tile.scaling.alpha);
+          sums.add_and_clamp(tile.scaling, columns, tile.c, tile.c_row);
+        }
       } else {
         add_plain(sums, tile);
       }
-      sums.store(Columns<Edge::kPadded>{tile.columns}, tile.c, tile.c_row);
+      sums.store(columns, tile.c, tile.c_row);
       if (kIsFloat<Step> && __builtin_expect(tile.walks_rows, 0)) {
         tile.b += kVectors * tile.b_vector;
         tile.c += kVectors * kStepBytesOfB<Step>;
@@ -66,7 +70,8 @@ class TileLoops {
     const char* ahead;
   };
 
-  // Its last vector may be slow to load, so that is done once.
+  // Its last vector may be slow to load, so that is done once. The others follow in falling order:
+  // a prefetcher loses track of any order but rising or falling.
   struct RowInPlace {
     POLYISA_INLINE typename Sums::Row load(int v) const {
       return v < kVectors - 1 ? Step::load_b(row + v * kStepBytesOfB<Step>) : last;
@@ -81,7 +86,8 @@ class TileLoops {
     Place place{{tile.a, tile.a_row}, {{tile.b, tile.b_vector}}, ahead.b};
     Index steps = tile.steps;
     // Lower tiles are those at an edge, and too few to matter.
-    if constexpr (kIsFloat<Step> && kPrefetches && kGroups == tile_height<Step>(kVectors)) {
+    if constexpr (kIsFloat<Step> && !kIsRareTarget && kPrefetches &&
+                  kGroups == tile_height<Step>(kVectors)) {
       if (__builtin_expect(ahead.steps != 0, 0)) {
 #pragma GCC unroll 1
         for (Index row = 0; row < kGroups; ++row) {
@@ -134,7 +140,7 @@ class TileLoops {
           simd::store(as_pointer<Sum>(copy + v * copy_vector), row.load(v));
         copy += kStepBytesOfB<Step>;
       }
-      sums.step(a, row);
+      sums.template step</*kStartsFromLast=*/true>(a, row);
       a.move(a_step);
       advance(b, b_step);
     } while (--steps != 0);

@@ -36,8 +36,8 @@ struct Tile {
   const Sum* start;  // The first value of each column's sums, or null for zero.
   char* c;
   Index c_row;
-  bool walks_rows;     // The next tile is to the right, not below. b is packed.
-  Index columns;  // Of each tile. They fill all but the last of its vectors.
+  bool walks_rows;  // The next tile is to the right, not below. b is packed.
+  Index columns;    // Of each tile. They fill all but the last of its vectors.
   bool is_scaled;
   Scaling<Sum> scaling;
 };
