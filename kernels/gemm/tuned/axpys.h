@@ -13,6 +13,13 @@ namespace polyops::gemm {
 namespace {
 
 constexpr int kMostAxpyRows = 4;
+constexpr Index kAxpyBytes = 16384;  // Of the sums.
+
+template <class Step>
+POLYISA_INLINE bool b_is_beyond_l2(const Product& p) {
+  return p.n * p.k * Index{sizeof(typename Step::Sum)} >
+         static_cast<Index>(polyops_hardware()->l2_bytes);
+}
 
 // Tiles are as good for several rows while b is in the second cache.
 template <class Step>
@@ -20,7 +27,7 @@ POLYISA_INLINE bool suits_axpys(const Product& p) {
   constexpr Index kSize = sizeof(typename Step::Sum);
   if (p.m > kMostAxpyRows || p.b.column != kSize || p.n <= kMostVectors * Step::kColumns)
     return false;
-  return p.m == 1 || p.n * p.k * kSize > static_cast<Index>(polyops_hardware()->l2_bytes);
+  return p.m == 1 || b_is_beyond_l2<Step>(p);
 }
 
 // Adds kTerms rows of b to each of kRows rows of sums. The rows take turns, a vector at a time.
@@ -32,7 +39,7 @@ struct Axpy {
   template <bool kWhole>
   POLYISA_INLINE void add_vector(const char* b, Index b_row, Sum* sums, Index count) const {
     typename Step::Sums of_b[kTerms];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int t = 0; t < kTerms; ++t) {
       const Sum* row = as_pointer<Sum>(b + t * b_row);
       of_b[t] = kWhole ? simd::load<kLanes>(row) : load_some<kLanes>(row, count);
@@ -40,20 +47,19 @@ struct Axpy {
 #pragma GCC unroll 4
     for (int r = 0; r < kRows; ++r, sums += kLanes) {
       auto total = simd::load<kLanes>(sums);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (int t = 0; t < kTerms; ++t) total = Step::multiply_add(total, factors[r][t], of_b[t]);
       simd::store(sums, total);
     }
   }
 
   // The first vector takes only `head` columns, so that the others are aligned.
-  [[gnu::noinline]] static void run(const Input& a, Index rows, const Input& b, Index head,
-                                    Index columns, Sum* sums) {
+  [[gnu::noinline]] static void run(const Input& a, const Input& b, Index head, Index columns,
+                                    Sum* sums) {
     Axpy axpy;
 #pragma GCC unroll 16
     for (int i = 0; i < kRows * kTerms; ++i) {
-      axpy.factors[i / kTerms][i % kTerms] =
-          Step::load_a(from(a, smaller(i / kTerms, rows - 1), i % kTerms).data);
+      axpy.factors[i / kTerms][i % kTerms] = Step::load_a(from(a, i / kTerms, i % kTerms).data);
     }
     const char* next = b.data;
     const Index b_row = b.row;
@@ -77,16 +83,19 @@ struct Axpy {
 template <class Step>
 void run_axpys_part(const void* product, const Part& part) {
   using Sum = typename Step::Sum;
-  constexpr Index kSize = sizeof(Sum), kSums = 16384 / kSize, kLanes = Step::kColumns;
+  constexpr Index kSize = sizeof(Sum), kSums = kAxpyBytes / kSize, kLanes = Step::kColumns;
   constexpr int kTerms = 4;
   const Product& p = *static_cast<const Product*>(product);
-  const Index held = p.m <= 2 ? p.m : kMostAxpyRows, chunk = kSums / held;
-  const auto add_terms = p.m == 1   ? Axpy<Step, 1, kTerms>::run
-                         : p.m == 2 ? Axpy<Step, 2, kTerms>::run
-                                    : Axpy<Step, kMostAxpyRows, kTerms>::run;
-  const auto add_term = p.m == 1   ? Axpy<Step, 1, 1>::run
-                        : p.m == 2 ? Axpy<Step, 2, 1>::run
-                                   : Axpy<Step, kMostAxpyRows, 1>::run;
+  const Index chunk = kSums / p.m / kLanes * kLanes;
+  static constexpr decltype(&Axpy<Step, 1, 1>::run) kAxpys[kMostAxpyRows][2] = {
+      {Axpy<Step, 1, kTerms>::run, Axpy<Step, 1, 1>::run},
+      {Axpy<Step, 2, kTerms>::run, Axpy<Step, 2, 1>::run},
+      {Axpy<Step, 3, kTerms>::run, Axpy<Step, 3, 1>::run},
+      {Axpy<Step, 4, kTerms>::run, Axpy<Step, 4, 1>::run}};
+  // More terms spare loads and stores of the sums, but from afar, fewer streams come faster.
+  const Index terms = b_is_beyond_l2<Step>(p) ? kTerms : 2 * kTerms;
+  const auto add_terms = terms > kTerms ? Axpy<Step, 1, 2 * kTerms>::run : kAxpys[p.m - 1][0];
+  const auto add_term = kAxpys[p.m - 1][1];
   alignas(64) Sum sums[kSums + kMostAxpyRows * kLanes];
   for (Index first = part.columns.begin; first < part.columns.end; first += chunk) {
     const Index columns = smaller(part.columns.end - first, chunk);
@@ -94,16 +103,16 @@ void run_axpys_part(const void* product, const Part& part) {
     const auto offset = static_cast<Index>(reinterpret_cast<uintptr_t>(b.data) / kSize % kLanes);
     const Index head = smaller(kLanes - offset, columns);
     __builtin_memset(sums, 0,
-                     static_cast<size_t>((round_up(columns, kLanes) + kLanes) * held * kSize));
+                     static_cast<size_t>((round_up(columns, kLanes) + kLanes) * p.m * kSize));
 
-    // Terms from each quarter of b, so that a dense one makes four long streams for the prefetcher.
-    const Index apart = p.k / kTerms;
+    // Terms from far apart, so that a dense b makes a few long streams for the prefetcher.
+    const Index apart = p.k / terms;
     for (Index term = 0; term < apart; ++term) {
-      add_terms({from(a, 0, term).data, a.row, apart * a.column}, p.m,
+      add_terms({from(a, 0, term).data, a.row, apart * a.column},
                 {from(b, term, 0).data, apart * b.row, kSize}, head, columns, sums);
     }
-    for (Index term = apart * kTerms; term < p.k; ++term) {
-      add_term(from(a, 0, term), p.m, from(b, term, 0), head, columns, sums);
+    for (Index term = apart * terms; term < p.k; ++term) {
+      add_term(from(a, 0, term), from(b, term, 0), head, columns, sums);
     }
 
     const bool is_plain = stores_plain_sums(p) && part.item.c.column == kSize;
@@ -118,7 +127,7 @@ void run_axpys_part(const void* product, const Part& part) {
           store_sums(p, first + column, vector + row * kLanes, count, c.data, c.column);
         }
       }
-      vector += held * kLanes;
+      vector += p.m * kLanes;
     }
   }
 }
@@ -126,7 +135,10 @@ void run_axpys_part(const void* product, const Part& part) {
 template <class Step>
 POLYISA_INLINE bool run_axpys(const Product& p) {
   const auto steps = static_cast<double>((p.m + 4) * divide_up(p.n, Step::kColumns) * p.k);
-  return run_in_parts(p, {1, p.n, 1, 4 * Step::kColumns, steps, 0, run_axpys_part<Step>, &p});
+  Work work{1, p.n, 1, 4 * Step::kColumns, steps, 0, run_axpys_part<Step>, &p};
+  // The prefetcher starts afresh on each row of a part.
+  work.least_spare_columns = kAxpyBytes / Index{sizeof(typename Step::Sum)};
+  return run_in_parts(p, work);
 }
 
 }  // namespace
