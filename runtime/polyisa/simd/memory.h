@@ -48,7 +48,7 @@ POLYISA_INLINE void store(T* to, Vec<T, N> v) {
 // All ones in the first `count` lanes, at most N, and zero in the others.
 template <class T, size_t N>
 POLYISA_INLINE Vec<T, N> first_lanes(size_t count) {
-  if constexpr (kIsSplit<T, N>) {
+  if constexpr (N * sizeof(T) > 64) {
     const size_t low = count < N / 2 ? count : N / 2;
     return {first_lanes<T, N / 2>(low), first_lanes<T, N / 2>(count - low)};
   } else {

@@ -13,11 +13,14 @@ namespace polyisa::simd {
 namespace {
 namespace detail {
 
-#if POLYISA_SIMD_AVX512
-// The index with which permd rotates a register so that it starts at this byte.
-POLYISA_INLINE Raw<uint32_t, 64> words_from(size_t byte) {
-  constexpr Raw<uint32_t, 64> kWords{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  return kWords + static_cast<uint32_t>(byte / 4);
+#if POLYISA_HAS_AVX2
+// The index with which permd rotates a register so that it starts at this byte, at most 64. It
+// comes from a table, which is sooner than from a general register.
+POLYISA_INLINE Vec<uint32_t>::Register words_from(size_t byte) {
+  alignas(64) static constexpr uint32_t kWords[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                                      11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                                      22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+  return load<kLanes<uint32_t>>(kWords + byte / 4).raw;
 }
 #endif
 
@@ -29,22 +32,20 @@ class Splicer {
   using Words = Raw<uint32_t, 64>;
   static constexpr size_t kStepBytes = 4;
 
-  POLYISA_INLINE Splicer(Words first, size_t lag) : rotation_(words_from(lag)), rotated_(first) {
-    __asm__("vptestmd %2, %1, %0" : "=Yk"(from_next_) : "v"(rotation_), "v"(Words{} + 16));
+  POLYISA_INLINE Splicer(Words first, size_t lag) : index_(words_from(lag)) {
+    POLYISA_X86_2("permd", previous_, words_from(sizeof(Words) - lag), first);
   }
 
-  // On Zen 5 this pair is faster than the one permutation of two registers.
   POLYISA_INLINE Words spliced(Words next) {
-    Words both = rotated_;
-    POLYISA_X86_2("permd", rotated_, rotation_, next);
-    __asm__("vpblendmd %2, %1, %0%{%3%}" : "=v"(both) : "v"(both), "v"(rotated_), "Yk"(from_next_));
+    Words both = previous_;
+    __asm__("vpermt2d %2, %1, %0" : "+v"(both) : "v"(index_), "v"(next));
+    previous_ = next;
     return both;
   }
 
  private:
-  Words rotation_;
-  Words rotated_;
-  uint16_t from_next_;
+  Words index_;
+  Words previous_;
 };
 #elif POLYISA_HAS_AVX2
 // Only the shuffle of whole halves is cheap.
@@ -92,7 +93,8 @@ class Realigned {
         ahead_(reinterpret_cast<const char*>(array) + (sizeof(Words) - lag(aligned, array))) {}
 
   POLYISA_INLINE Vec<T> next(size_t at) {
-    const auto ahead = (Words)load<sizeof(Words)>(ahead_ + at * sizeof(T)).raw;
+    // Without the barrier, GCC loads the register again for its second use.
+    const auto ahead = (Words)opaque(load<sizeof(Words)>(ahead_ + at * sizeof(T))).raw;
     return {(typename Vec<T>::Register)splicer_.spliced(ahead)};
   }
 
