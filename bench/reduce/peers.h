@@ -40,7 +40,15 @@ Kernel find(const char* operation, const char* type);
 }  // namespace numkong
 
 // Each array must have a register's worth of bytes to spare.
-void load_bytes(const void* x, size_t bytes);
-void load_bytes(const void* a, const void* b, size_t bytes);
+namespace limit {
+
+void load(const void* x, size_t bytes);
+void load_both(const void* a, const void* b, size_t bytes);
+void convert_f16(const void* x, size_t bytes);
+void multiply_f16(const void* a, const void* b, size_t bytes);
+void add_bf16(const void* x, size_t bytes);
+void multiply_add_bf16(const void* a, const void* b, size_t bytes);
+
+}  // namespace limit
 
 #endif  // POLYISA_BENCH_REDUCE_PEERS_H_

@@ -11,6 +11,7 @@ from support.variants import HOST, OTHER_TOOLCHAINS, built, canonical
 
 SPEC = Path(__file__).with_name("kernels.yaml")
 LENGTHS = [*range(70), 127, 128, 129, 255, 256, 300, 512, 527, 528, 1031, 1032, 2048, 4099, 9001]
+PREFETCHED = 300_001
 TYPES = {"f16": "f2", "bf16": "u2", "f32": "f4", "f64": "f8", "c64": "c8", "c128": "c16"}
 TYPES |= {"i8": "i1", "u8": "u1", "i16": "i2", "u16": "u2", "i64": "i8", "u64": "u8"}
 
@@ -86,7 +87,7 @@ def test_a_float_sum_has_one_order_at_any_alignment(variants, rng, name):
 
 @pytest.mark.parametrize("name", ["f16", "bf16", "f32"])
 def test_dot_products(variants, rng, name):
-    for n in LENGTHS:
+    for n in [*LENGTHS, PREFETCHED]:
         inputs = [draw(rng, name, n), draw(rng, name, n)]
         terms = value_of(name, inputs[0]) * value_of(name, inputs[1])
         expected = in_documented_order(terms, pairs=name == "bf16")

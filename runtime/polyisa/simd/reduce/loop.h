@@ -1,20 +1,17 @@
 // The one loop of reductions. Its order of operations is the same for every register size.
 //
-// A row is 64 bytes of the functor's widest type, and each element of a row has its own lane. Four
-// rows are a tile, whose terms are gathered before they join the block's partial result; that keeps
-// the chain of dependent additions short. After each block the lanes are folded into the total.
+// A tile's terms are gathered before they join the block's partial result, which keeps the chain of
+// dependent additions short. After each block the lanes are folded into the total.
 //
 // A functor is as for map(), but in place of kLanes it names its `Widest` type and its `Reducers`,
 // an Each<...>, and it returns a term for each of those. kIsTiny says that loads alone bound it.
-//
-// Rows are never `const` here, because GCC keeps a const aggregate in memory.
 
 #ifndef POLYISA_SIMD_REDUCE_LOOP_H_
 #define POLYISA_SIMD_REDUCE_LOOP_H_
 
-#include <polyisa/simd/map.h>
-#include <polyisa/simd/reduce/lanes.h>
-#include <polyisa/simd/reduce/reducer.h>
+#include <polyisa/simd/reduce/rows.h>
+#include <polyisa/simd/reduce/shifted.h>
+#include <polyisa/simd/reduce/sources.h>
 
 POLYISA_BEGIN_TARGET
 namespace polyisa::simd {
@@ -22,206 +19,168 @@ namespace {
 
 namespace detail {
 
-#if POLYISA_SIMD_X86 || POLYISA_SIMD_NEON
-constexpr bool kHasVectorRegisters = true;
-#else
-constexpr bool kHasVectorRegisters = false;
-#endif
-
-// Without the barrier, GCC loads a value again for each use, which is slow across cache lines.
-// Narrower arrays go without, because they widen faster straight from memory.
-template <size_t N, class Operand>
-POLYISA_INLINE auto fetch_once(Operand operand, size_t at) {
-  auto row = fetch<N>(operand, at);
-  return std::is_pointer_v<Operand> && N >= kLanes<typename decltype(row)::Element> ? opaque(row)
-                                                                                    : row;
-}
-
-template <class Operand>
-POLYISA_INLINE Operand after(Operand operand, size_t count) {
-  if constexpr (std::is_pointer_v<Operand>) operand += count;
-  return operand;
+// A single value leaves its tuple, which would keep a call from being the caller's last step.
+template <class Values>
+POLYISA_INLINE auto unpacked(Values values) {
+  if constexpr (Values::kCount == 1) return values.first;
+  if constexpr (Values::kCount > 1) return values;
 }
 
 template <class Functor, class... Operands>
 struct Reduction {
+  using Plain = Rows<Functor, Operands...>;
+  using Widest = typename Functor::Widest;
   using Reducers = typename Functor::Reducers;
-  using Totals = typename Reducers::Totals;
-  static constexpr size_t kRow = 64 / sizeof(typename Functor::Widest);
-  static constexpr size_t kTile = 4 * kRow;
-  static constexpr size_t kBlockTiles = Reducers::block_tiles();
-  static constexpr size_t kFewTiles = 8;
-  static_assert(kFewTiles <= kBlockTiles);
+  using Partials = typename Plain::Partials;
+  static constexpr size_t kRow = Plain::kRow;
+  static constexpr size_t kTile = Plain::kTile;
+  static constexpr size_t kBlock = Reducers::block_tiles() * kTile;
 
-  // Without vector registers, a row is dozens of steps already, and each copy is slow to compile.
-  static constexpr bool kIsCompact = Functor::kIsHeavy || !kHasVectorRegisters;
+  // Whether shuffles should make up for the arrays' alignment.
+  static constexpr bool kAligns =
+      kCanRealign && Functor::kIsTiny && !Plain::kIsCompact && !Reducers::kAnyOrder &&
+      std::is_same_v<Partials, Tuple<Vec<Widest, kRow>>> && sizeof...(Operands) <= 2 &&
+      (std::is_same_v<Operands, const Widest*> && ...);
+  // Up to here, aligning would cost more than it saves.
+  static constexpr size_t kFew = (kAligns ? 3 : 8) * kTile;
+  static_assert(kFew <= kBlock);
 
-  // A register at a time, unless the steps are so slow that interleaving them pays.
-  template <size_t N = kRow>
-  static POLYISA_INLINE auto terms(size_t at, Operands... operands) {
-    if constexpr (kIsSplit<typename Functor::Widest, N> && !Functor::kIsHeavy) {
-      return joined(terms<N / 2>(at, operands...), terms<N / 2>(at + N / 2, operands...));
-    } else if constexpr (Functor::kIsTiny) {
-      return Functor{}(fetch<N>(operands, at)...);
-    } else {
-      return Functor{}(fetch_once<N>(operands, at)...);
-    }
+  static POLYISA_INLINE auto of_block(Partials block) {
+    return unpacked(Reducers::values_of_block(block));
   }
 
-  using Terms = decltype(terms(0, Operands{}...));
-  using Partials = decltype(Reducers::start(Terms{}));
-
-  static POLYISA_INLINE Partials neutral() { return Reducers::neutral(Partials{}); }
-
-  static POLYISA_INLINE Partials add(Partials tile, Terms row) {
-    return settled(Reducers::add(tile, row));
+  // After a tile or more, only the quickest kernels gain by unrolling it.
+  static POLYISA_INLINE Partials rest(size_t at, size_t n, Operands... operands) {
+    return Plain::template rest<kAligns>(at, n, operands...);
   }
 
-  static POLYISA_INLINE Terms before(size_t edge, Terms row) {
-    return keep<false>(row, Reducers::neutral(row), edge);
-  }
-  static POLYISA_INLINE Terms from(size_t edge, Terms row) {
-    return keep<true>(row, Reducers::neutral(row), edge);
+  // Whether the arrays are likely to come from the last cache. Only there does prefetching pay.
+  static POLYISA_INLINE bool is_in_last_cache(size_t n) {
+    constexpr size_t kMegabyte = (size_t{1} << 20) / (kItemBytes<Operands> + ...);
+    return n - kMegabyte < 7 * kMegabyte;
   }
 
-  // They leave at least a row for add_rest().
-  static POLYISA_INLINE size_t tiles_in(size_t n) { return (n - kRow) / kTile; }
-
-  struct Tiles {
-    POLYISA_INLINE Partials next(Operands... operands) const {
-      if constexpr (kIsCompact) {
-        Partials tile = neutral();
+  // Adds the whole blocks before `end` to the totals, and returns the unfinished one.
+  template <class Tiles, class... Sources>
+  static POLYISA_INLINE Partials gather(size_t end, typename Reducers::Totals& totals,
+                                        Partials block, Tiles&& tiles, Sources... sources) {
+    constexpr bool kMayPrefetch = std::is_same_v<Tiles, Plain> && !Plain::kIsCompact &&
+                                  (std::is_same_v<Sources, Operands> && ...);
+    const size_t prefetched = is_in_last_cache(end) ? end : 0;
+    for (size_t at = 0; at != end;) {
+      const size_t stop = at + kBlock < end ? at + kBlock : end;
 #pragma GCC unroll 1
-        for (size_t at = 0; at < kTile; at += kRow) tile = add(tile, terms(at, operands...));
-        return tile;
-      } else {
-        Partials tile = Reducers::start(terms(0, operands...));
-        tile = add(tile, terms(kRow, operands...));
-        tile = add(tile, terms(2 * kRow, operands...));
-        return add(tile, terms(3 * kRow, operands...));
-      }
-    }
-  };
-
-  // The same tiles from loads that start some way into each row, so that they are aligned. Lanes
-  // from `edge` on then belong to the next row, and all are rotated, which does not change a fold.
-  struct ShiftedTiles {
-    size_t edge;
-    Terms carried;
-
-    POLYISA_INLINE Partials next(Operands... operands) {
-      Partials tile = Reducers::start(from(edge, carried));
-      tile = add(tile, terms(0, operands...));
-      tile = add(tile, terms(kRow, operands...));
-      tile = add(tile, terms(2 * kRow, operands...));
-      carried = terms(3 * kRow, operands...);
-      return add(tile, before(edge, carried));
-    }
-  };
-
-  template <class Source>
-  static POLYISA_INLINE Partials gather(size_t count, Source& tiles, Operands&... operands) {
-    Partials block = neutral();
-#pragma GCC unroll 1
-    for (; count != 0; --count) {
-      block = Reducers::merge(block, tiles.next(operands...));
-      ((operands = after(operands, kTile)), ...);
+      do {
+        if constexpr (kMayPrefetch) {
+          if (__builtin_expect(at < prefetched, false)) (prefetch<kTile>(sources, at), ...);
+        }
+        block = Reducers::merge(block, tiles.tile(at, kTile, sources...));
+        at += kTile;
+      } while (at != stop);
+      if (at % kBlock != 0) break;
+      Reducers::add_block(totals, block);
+      block = Plain::neutral();
     }
     return block;
   }
 
-  // Gathers what follows the tiles, like one more. The last row ends where the arrays do, less the
-  // elements that are already counted, so every load is whole.
-  static POLYISA_INLINE Partials add_rest(Partials block, size_t n, Operands... operands) {
-    Partials tile = neutral();
-    const size_t last = n - kRow;
-    size_t at = tiles_in(n) * kTile;
-#pragma GCC unroll 1
-    for (; at < last; at += kRow) tile = add(tile, terms(at, operands...));
-    return Reducers::merge(block, add(tile, from(at - last, terms(last, operands...))));
-  }
-
-  // Adds the whole blocks to the totals, and returns the unfinished one.
-  template <class Source>
-  static POLYISA_INLINE Partials gather_blocks(size_t count, Totals& totals, Source tiles,
-                                               Operands... operands) {
-    for (;; count -= kBlockTiles) {
-      auto block = gather(count < kBlockTiles ? count : kBlockTiles, tiles, operands...);
-      if (count < kBlockTiles) return block;
-      Reducers::add_block(totals, block);
-    }
-  }
-
-  // How many elements come before the first array reaches a register's alignment.
-  template <class T, class... Others>
-  static POLYISA_INLINE size_t unaligned_head(const T* array, Others...) {
-    return -reinterpret_cast<uintptr_t>(array) % kRegisterBytes<T> / sizeof(T) % kRow;
-  }
-
-  // Out of line, so that short arrays do not pay for saving its registers.
-  __attribute__((noinline)) static auto run_long(size_t n, Operands... operands) {
-    Totals totals{};
-    Partials block = neutral();
-    const size_t head = unaligned_head(operands...);
-    if constexpr (Reducers::kAnyOrder && !kIsCompact) {
-      block = Reducers::start(before(head, terms(0, operands...)));
+  // Out of line, so that short arrays do not pay for saving its registers. Realigns has a flag for
+  // each operand.
+  template <bool Shifts, bool... Realigns>
+  POLYISA_ALIGNED_CODE __attribute__((noinline)) static auto run_long(Operands... operands,
+                                                                      size_t n) {
+    typename Reducers::Totals totals{};
+    Partials block = Plain::neutral();
+    const size_t head = unaligned_head(operands...) % kRow;
+    if constexpr (Reducers::kAnyOrder && !Plain::kIsCompact) {
+      block = Reducers::start(Plain::before(head, Plain::terms(0, operands...)));
       ((operands = after(operands, head)), ...);
       n -= head;
-      block = Reducers::merge(block, gather_blocks(tiles_in(n), totals, Tiles{}, operands...));
-    } else if (Functor::kIsTiny && kRegisterBytes<float> > 16 && head != 0) {
-      if constexpr (Functor::kIsTiny) {
-        ShiftedTiles tiles{kRow - head, rotated(terms(0, operands...), head)};
-        block = gather_blocks(tiles_in(n), totals, tiles, after(operands, head)...);
-        block = rotated(block, kRow - head);
-      }
+    }
+    const size_t end = Plain::tiled(n);
+    if constexpr (Shifts) {
+      ShiftedTiles<Plain> tiles(head, operands...);
+      block = gather(end, totals, block, tiles, source<Realigns>(operands + head)...);
+      block = Reducers::merge(block, tiles.rotated(rest(end, n, operands...)));
     } else {
-      block = gather_blocks(tiles_in(n), totals, Tiles{}, operands...);
+      block = gather(end, totals, block, Plain{}, source<Realigns>(operands)...);
+      block = Reducers::merge(block, rest(end, n, operands...));
     }
-    Reducers::add_block(totals, add_rest(block, n, operands...));
-    return Reducers::values(totals);
+    // Aligning pays even for less than a block, which can skip the totals.
+    if (kAligns && __builtin_expect(end < kBlock, true)) return of_block(block);
+    Reducers::add_block(totals, block);
+    return unpacked(Reducers::values(totals));
   }
 
-  static POLYISA_INLINE Partials gather_few(size_t count, Operands... operands) {
-    const Tiles tiles{};
-    return gather(count, tiles, operands...);
+  static POLYISA_INLINE auto run_aligned(const Widest* x, size_t n) {
+    return unaligned_head(x) != 0 ? run_long<true, false>(x, n) : run_long<false, false>(x, n);
   }
 
-  // Less than a row.
-  static POLYISA_INLINE auto run_short(size_t n, Operands... operands) {
-    Terms row = Functor{}(fetch_first<kRow>(operands, 0, n)...);
-    return Reducers::values_of_block(add(neutral(), before(n, row)));
+  // The shift aligns one array, and realigning the other.
+  static POLYISA_INLINE auto run_aligned(const Widest* a, const Widest* b, size_t n) {
+    const size_t head = unaligned_head(a);
+    if (head == 0) {
+      return can_realign(b) ? run_long<false, false, true>(a, b, n)
+                            : run_long<false, false, false>(a, b, n);
+    }
+    if (unaligned_head(b) == 0 && can_realign(a)) return run_long<false, true, false>(a, b, n);
+    // Both read ahead, and the tiles must leave room for that.
+    if (can_realign(b + head) && head + kLanes<Widest> <= n - Plain::tiled(n)) {
+      return run_long<true, false, true>(a, b, n);
+    }
+    return run_long<true, false, false>(a, b, n);
   }
 
-  __attribute__((noinline)) static auto call_short(size_t n, Operands... operands) {
-    return run_short(n, operands...);
+  __attribute__((noinline)) static auto call_short(Operands... operands, size_t n) {
+    return of_block(Plain::part(n, operands...));
   }
 
-  static POLYISA_INLINE auto run(size_t n, Operands... operands) {
-    if constexpr (!kIsCompact) {
-      if (__builtin_expect(n - kRow < kFewTiles * kTile, true)) {
-        Partials block = gather_few(tiles_in(n), operands...);
-        return Reducers::values_of_block(add_rest(block, n, operands...));
+  template <class>
+  static constexpr bool kAsItLies = false;
+
+  static POLYISA_INLINE auto run(Operands... operands, size_t n) {
+    if constexpr (!Plain::kIsCompact) {
+      if (__builtin_expect(n - kRow < kTile, true)) return of_block(Plain::rest(0, n, operands...));
+      if (n - kRow < kFew) {
+        Partials block = Plain::neutral();
+#pragma GCC unroll 1
+        do {
+          block = Reducers::merge(block, Plain::tile(0, kTile, operands...));
+          ((operands = after(operands, kTile)), ...);
+          n -= kTile;
+        } while (n >= kRow + kTile);
+        return of_block(Reducers::merge(block, rest(0, n, operands...)));
       }
     }
-    if (n >= kRow) return run_long(n, operands...);
-    return kHasMaskedMemory ? run_short(n, operands...) : call_short(n, operands...);
+    if (n < kRow) {
+      if constexpr (kHasMaskedMemory) return of_block(Plain::part(n, operands...));
+      if constexpr (!kHasMaskedMemory) return call_short(operands..., n);
+    }
+    if constexpr (kAligns) {
+      if (__builtin_expect(!is_in_last_cache(n), true)) return run_aligned(operands..., n);
+    }
+    return run_long<false, kAsItLies<Operands>...>(operands..., n);
   }
 };
 
 }  // namespace detail
 
-// Reduces n elements to a tuple with a value for each reducer. The first operand is an array, and
-// each of the others an array or one value for every element.
+// Reduces n elements to a value, or with several reducers to a tuple of them. The first operand is
+// an array, and each of the others an array or one value for every element.
 template <class Functor, class... Operands>
 POLYISA_INLINE auto reduce(size_t n, Operands... operands) {
-  return detail::Reduction<Functor, Operands...>::run(n, operands...);
+  return detail::Reduction<Functor, Operands...>::run(operands..., n);
 }
 
 // Writes each value through its pointer.
 template <class Pointers, class Values>
 POLYISA_INLINE void assign(Pointers to, Values values) {
-  __builtin_memcpy(to.first, &values.first, sizeof(values.first));
-  if constexpr (Values::kCount > 1) assign(to.rest, values.rest);
+  if constexpr (Pointers::kCount == 1) {
+    __builtin_memcpy(to.first, &values, sizeof(values));
+  } else {
+    assign(tuple(to.first), values.first);
+    assign(to.rest, detail::unpacked(values.rest));
+  }
 }
 
 }  // namespace

@@ -1,0 +1,105 @@
+// Makes a reduction's terms a row at a time, and gathers up to four rows into a tile.
+//
+// A row is 64 bytes of the functor's widest type, and each element of a row has its own lane. Rows
+// are never `const` here, because GCC keeps a const aggregate in memory.
+
+#ifndef POLYISA_SIMD_REDUCE_ROWS_H_
+#define POLYISA_SIMD_REDUCE_ROWS_H_
+
+#include <polyisa/simd/reduce/lanes.h>
+#include <polyisa/simd/reduce/reducer.h>
+#include <polyisa/simd/reduce/sources.h>
+
+POLYISA_BEGIN_TARGET
+namespace polyisa::simd {
+namespace {
+
+namespace detail {
+
+#if POLYISA_SIMD_X86 || POLYISA_SIMD_NEON
+constexpr bool kHasVectorRegisters = true;
+#else
+constexpr bool kHasVectorRegisters = false;
+#endif
+
+template <class Functor, class... Operands>
+struct Rows {
+  using Widest = typename Functor::Widest;
+  using Reducers = typename Functor::Reducers;
+  static constexpr size_t kRow = 64 / sizeof(Widest);
+  static constexpr size_t kTile = 4 * kRow;
+
+  // Without vector registers, a row is dozens of steps already, and each copy is slow to compile.
+  static constexpr bool kIsCompact = Functor::kIsHeavy || !kHasVectorRegisters;
+
+  // A register at a time, unless the steps are so slow that interleaving them pays.
+  template <size_t N = kRow, class... Sources>
+  static POLYISA_INLINE auto terms(size_t at, Sources&... sources) {
+    if constexpr (kIsSplit<Widest, N> && !Functor::kIsHeavy) {
+      auto first = terms<N / 2>(at, sources...);
+      return joined(first, terms<N / 2>(at + N / 2, sources...));
+    } else {
+      return Functor{}(read<N, !Functor::kIsTiny>(sources, at)...);
+    }
+  }
+
+  using Terms = decltype(terms(0, std::declval<Operands&>()...));
+  using Partials = decltype(Reducers::start(Terms{}));
+
+  static POLYISA_INLINE Partials neutral() { return Reducers::neutral(Partials{}); }
+
+  static POLYISA_INLINE Partials add(Partials tile, Terms row) {
+    return settled(Reducers::add(tile, row));
+  }
+
+  static POLYISA_INLINE Terms before(size_t edge, Terms row) {
+    return keep<false>(row, Reducers::neutral(row), edge);
+  }
+  static POLYISA_INLINE Terms from(size_t edge, Terms row) {
+    return keep<true>(row, Reducers::neutral(row), edge);
+  }
+
+  // Gathers the one to four whole rows that `count` elements hold. Unrolling is faster, but
+  // slow to compile.
+  template <bool Unrolls = true, class... Sources>
+  static POLYISA_INLINE Partials tile(size_t at, size_t count, Sources&... sources) {
+    if constexpr (kIsCompact || !Unrolls) {
+      Partials sum = neutral();
+#pragma GCC unroll 1
+      for (; count >= kRow; count -= kRow, at += kRow) sum = add(sum, terms(at, sources...));
+      return sum;
+    } else {
+      Partials sum = Reducers::start(terms(at, sources...));
+      if (__builtin_expect(count < 2 * kRow, false)) return sum;
+      sum = add(sum, terms(at + kRow, sources...));
+      if (__builtin_expect(count < 3 * kRow, false)) return sum;
+      sum = add(sum, terms(at + 2 * kRow, sources...));
+      if (__builtin_expect(count < 4 * kRow, false)) return sum;
+      return add(sum, terms(at + 3 * kRow, sources...));
+    }
+  }
+
+  // Where the tiles stop. They leave at least a row for rest().
+  static POLYISA_INLINE size_t tiled(size_t n) { return (n - kRow) / kTile * kTile; }
+
+  // What follows the tiles. Its last row ends where the arrays do, less the elements that are
+  // already counted, so every load is whole. That row's first lane is neutral, so no sum is -0.
+  template <bool Unrolls = true>
+  static POLYISA_INLINE Partials rest(size_t at, size_t n, Operands... operands) {
+    Partials whole = tile<Unrolls>(at, n - at, operands...);
+    return add(whole, from(kRow - n % kRow, terms(n - kRow, operands...)));
+  }
+
+  // Less than a row.
+  static POLYISA_INLINE Partials part(size_t n, Operands... operands) {
+    return add(neutral(), before(n, Functor{}(fetch_first<kRow>(operands, 0, n)...)));
+  }
+};
+
+}  // namespace detail
+
+}  // namespace
+}  // namespace polyisa::simd
+POLYISA_END_TARGET
+
+#endif  // POLYISA_SIMD_REDUCE_ROWS_H_
