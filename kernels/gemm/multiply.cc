@@ -19,20 +19,10 @@ void prefer_unit_strides(Matrix<Byte>& matrix, Index rows, Index columns, Index 
 // The kernels' vectors run along the rows of b and c. Where the columns of c are the contiguous
 // ones, the transposed product has the better layout.
 bool is_better_transposed(const Product& p) {
-  if (p.bias || p.per_channel || p.keyed_b || p.batch) return false;
+  if (!can_transpose(p)) return false;
   if (p.m == 1 || p.c.row != size_of(p.c_type)) return false;
   if (p.n == 1) return p.a.row == size_of(p.a_type) && p.a.column != p.a.row;
   return p.c.column != p.c.row;
-}
-
-void transpose(Product& p) {
-  std::swap(p.m, p.n);
-  std::swap(p.a, p.b);
-  std::swap(p.a_type, p.b_type);
-  std::swap(p.a_zero_point, p.b_zero_point);
-  p.a = transposed(p.a);
-  p.b = transposed(p.b);
-  p.c = transposed(p.c);
 }
 
 template <size_t kSize>
@@ -47,6 +37,16 @@ void copy_elements_of(const Input& source, const Output& to, Index rows, Index c
 }
 
 }  // namespace
+
+void transpose(Product& p) {
+  std::swap(p.m, p.n);
+  std::swap(p.a, p.b);
+  std::swap(p.a_type, p.b_type);
+  std::swap(p.a_zero_point, p.b_zero_point);
+  p.a = transposed(p.a);
+  p.b = transposed(p.b);
+  p.c = transposed(p.c);
+}
 
 void copy_elements(const Input& source, const Output& to, Index rows, Index columns, Index size) {
   switch (size) {

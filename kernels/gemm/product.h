@@ -94,6 +94,9 @@ void multiply_by_reference(const Product& product);
 // False if the build or the environment asks for the reference product.
 bool tuned_product_is_on();
 
+// Makes it the product of the transposes, in the other order, which gives the transpose of c.
+void transpose(Product& product);
+
 // store_sum for some columns of one row.
 template <class Sum>
 void store_sums(const Product& product, Index column, const Sum* sums, Index count, char* c,
@@ -180,6 +183,11 @@ constexpr int32_t requantised(const Product& product, Index column, int32_t sum)
   }
   const auto low = static_cast<int64_t>(product.low), high = static_cast<int64_t>(product.high);
   return static_cast<int32_t>(value < low ? low : value > high ? high : value);
+}
+
+// These belong to b, or to the columns of c.
+constexpr bool can_transpose(const Product& p) {
+  return !p.bias && !p.per_channel && !p.keyed_b && !p.batch;
 }
 
 constexpr bool stores_plain_sums(const Product& product) {

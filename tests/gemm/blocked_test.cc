@@ -31,6 +31,25 @@ TEST_P(BlockedFloats, FewRowsReadBWhereItLies) {
   }
 }
 
+// With few columns or rows, these run as the transposed product, in one block of terms or several.
+TEST_P(BlockedFloats, TransposedOperandsGiveATransposedProduct) {
+  const Context context = make_context(3);
+  for (int trial = 0; trial < (is_quick() ? 4 : 120); ++trial) {
+    const int64_t few = random.between(2, is_quick() ? 12 : 70), many = random.between(100, 300);
+    const int64_t k = random.between(700, 1100);
+    const DLDataType type = draw_float(random);
+    Case product = trial % 2 == 0 ? Case(random, {type, type, type}, {many, few, k},
+                                         {Order::kColumns, draw_order(random)})
+                                  : Case(random, {type, type, type}, {few, many, k},
+                                         {draw_order(random), Order::kColumns});
+    if (random.one_in(3)) product.draw_options(random);
+    ASSERT_TRUE(product.passes());
+    const std::vector<double> alone = product.c.values();
+    ASSERT_EQ(product.run(context.get()), 0);
+    ASSERT_TRUE(product.c.values() == alone) << product.describe();
+  }
+}
+
 TEST_P(BlockedFloats, EveryRowOfBMayBeTheSame) {
   Array a(kF32, {6, 700}), b(kF32, {700, 256}, {0, 1}), c(kF32, {6, 256});
   a.fill(2);

@@ -108,8 +108,10 @@ void copy_to_rows(const Input& matrix, Index rows, Index columns, char* to, Inde
   }
 }
 
+// The reverse of copy_to_rows.
 template <class T>
-void copy_from_rows(const char* copy, Index copy_row, Index rows, Index columns, const Output& to) {
+[[gnu::noinline]] void copy_from_rows(const char* copy, Index copy_row, Index rows, Index columns,
+                                      const Output& to) {
   constexpr Index kSize = sizeof(T), kWidth = simd::kLanes<T>;
   if (to.column != kSize) return copy_elements({copy, copy_row, kSize}, to, rows, columns, kSize);
   for (Index i = 0; i < columns; i += kWidth) {
@@ -118,6 +120,19 @@ void copy_from_rows(const char* copy, Index copy_row, Index rows, Index columns,
       store_some(as_pointer<T>(to.data + row * to.row) + i,
                  simd::load<kWidth>(as_pointer<T>(copy + row * copy_row) + i), count);
     }
+  }
+}
+
+// The same, for up to kMostColumns, into a matrix whose columns are contiguous.
+template <class T, Index kMostColumns>
+POLYISA_INLINE void copy_from_rows_turned(const char* copy, Index copy_row, Index rows,
+                                          Index columns, const Output& to) {
+  constexpr Index kWidth = simd::kLanes<T>, kBytes = kWidth * Index{sizeof(T)};
+  alignas(kLine) char turned[kMostColumns * kBytes];
+  for (Index row = 0; row < rows; row += kWidth) {
+    const Index count = smaller(rows - row, kWidth);
+    transpose_lines<T, kWidth>(copy + row * copy_row, copy_row, count, columns, turned, kBytes);
+    copy_from_rows<T>(turned, kBytes, columns, count, transposed(from(to, row, 0)));
   }
 }
 

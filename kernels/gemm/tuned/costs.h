@@ -1,0 +1,82 @@
+// Estimates what the ways to cover a product cost, and finds the cheapest.
+
+#ifndef POLYOPS_GEMM_TUNED_COSTS_H_
+#define POLYOPS_GEMM_TUNED_COSTS_H_
+
+#include "dots.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+struct Route {
+  double cost;
+  bool by_columns_of_b;  // They are the lines of dot products with the few rows of a.
+  Index spare_columns;   // Otherwise tiles leave so many to dot products with the rows of a.
+};
+
+// Costs count the slots of a core that does two vector multiply-adds a cycle.
+template <class Step>
+class Costs {
+ public:
+  [[gnu::noinline]] static Route cheapest(const Product& p) {
+    Route best{tiles(p, p.n), false, 0};
+    if (p.k < kLeastDotTerms<Step>) return best;
+    const bool a_has_rows = p.a.column == kSize, b_has_columns = p.b.row == kSize;
+    // Columns that do not fill a vector waste its lanes, which dot products do not.
+    const Index spare = p.n & (Step::kColumns - 1);
+    if (spare != 0 && a_has_rows) {
+      const double cost =
+          (spare < p.n ? tiles(p, p.n - spare) : 0) + dots(p.m, spare, p.k, b_has_columns);
+      if (cost < best.cost) best = {cost, false, spare};
+    }
+    if (b_has_columns && p.b.column != kSize && p.m <= Dots<Dot>::kMostCount) {
+      const double cost = dots(p.n, p.m, p.k, a_has_rows);
+      if (cost < best.cost) best = {cost, true, 0};
+    }
+    return best;
+  }
+
+ private:
+  using Dot = typename Step::Dot;
+  static constexpr Index kSize = sizeof(typename Step::B);
+  static constexpr Index kSettingUp = 270;
+
+  // For each vector.
+  static constexpr Index kTransposing = kIsFloat<Step> ? 9 : 20;
+  static constexpr Index kReadingStridedA = 3, kStoringTransposed = 21;
+
+  // For each result of a dot product: adding up its lanes, and storing it alone.
+  static constexpr Index kFinishing = kIsFloat<Step> ? 3 : 24;
+
+  POLYISA_INLINE static double tiles(const Product& p, Index n) {
+    const Index vectors = divide_up(n, Step::kColumns), steps = divide_up(p.k, Dot::kDepth);
+    // A lone vector takes a load for each multiply-add, and eight sums to hide their latency.
+    const Index rows = vectors == 1 ? larger(p.m, 8) * 5 / 4 : p.m;
+    Index each_vector = steps * (rows + (p.b.column == kSize ? 0 : kTransposing));
+    if (kIsFloat<Step> && p.c.column != kSize) each_vector += kStoringTransposed * (p.m + 5);
+    const Index of_a =
+        p.a.column == kSize ? 0 : kReadingStridedA * divide_up(p.m, Step::kColumns) * steps;
+    return total(vectors, each_vector, of_a);
+  }
+
+  // Many lines by a few, which are packed first.
+  POLYISA_INLINE static double dots(Index many, Index few, Index k, bool few_are_contiguous) {
+    const Index vectors = divide_up(k, kSpan<Dot>);
+    const Index each_line = few * (vectors * 5 / 4 + kFinishing) + vectors / 4;
+    const Index packing = few * vectors * (few_are_contiguous ? 2 : kTransposing);
+    return total(round_up(many, kDotLines), each_line, packing);
+  }
+
+  // All three sides multiplied might overflow an integer.
+  POLYISA_INLINE static double total(Index count, Index each, Index once) {
+    return static_cast<double>(count) * static_cast<double>(each) +
+           static_cast<double>(once + kSettingUp);
+  }
+};
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_COSTS_H_
