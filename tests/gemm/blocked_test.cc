@@ -19,7 +19,7 @@ double centre(DLDataType type) { return type.code == kDLUInt ? 128 : 0; }
 
 // Each b is too large for the path of small products.
 TEST_P(BlockedFloats, FewRowsReadBWhereItLies) {
-  for (int64_t m = 1; m <= (is_quick() ? 9 : 34); m += is_quick() ? 8 : 1) {
+  for (int64_t m = 1; m <= (is_quick() ? 9 : 50); m += is_quick() ? 8 : 1) {
     for (const Sides& sides : {Sides{m, random.between(100, 200), random.between(700, 900)},
                                Sides{m, random.between(3300, 3500), random.between(20, 24)}}) {
       const DLDataType type = draw_float(random);
@@ -28,6 +28,18 @@ TEST_P(BlockedFloats, FewRowsReadBWhereItLies) {
       product.draw_options(random);
       ASSERT_TRUE(product.passes());
     }
+  }
+}
+
+TEST_P(BlockedFloats, OneOrTwoRowsTakeEveryWidthOfTile) {
+  const Context context = make_context(1, true);
+  for (int64_t n = 1; n <= 300; n += is_quick() ? random.between(30, 60) : random.between(1, 3)) {
+    const DLDataType type = draw_float(random);
+    Case product(random, {type, type, type}, {random.between(1, 2), n, 70000 / n + 1});
+    product.draw_options(random);
+    ASSERT_TRUE(product.passes());
+    product.options.b_key = static_cast<uint64_t>(n);
+    ASSERT_TRUE(product.passes(context.get())) << "from the cache";
   }
 }
 

@@ -81,6 +81,29 @@ struct Axpy {
 };
 
 template <class Step>
+POLYISA_INLINE void store_axpy_row(const Product& p, const typename Step::Sum* sums, Index head,
+                                   Span columns, Output c) {
+  using Sum = typename Step::Sum;
+  constexpr Index kLanes = Step::kColumns;
+  const bool is_plain = stores_plain_sums(p) && c.column == sizeof(Sum);
+  const Index apart = p.m * kLanes;
+  for (Index column = columns.begin, count = head; column < columns.end;
+       count = smaller(columns.end - column, kLanes)) {
+    if (is_plain) {
+      store_some(as_pointer<Sum>(c.data), simd::load<kLanes>(sums), count);
+    } else {
+      store_sums(p, column, sums, count, c.data, c.column);
+    }
+    column += count;
+    sums += apart;
+    c = from(c, 0, count);
+    for (; is_plain && columns.end - column >= kLanes;
+         column += kLanes, sums += apart, c.data += kStepBytesOfB<Step>)
+      simd::store(as_pointer<Sum>(c.data), simd::load<kLanes>(sums));
+  }
+}
+
+template <class Step>
 void run_axpys_part(const void* product, const Part& part) {
   using Sum = typename Step::Sum;
   constexpr Index kSize = sizeof(Sum), kSums = kAxpyBytes / kSize, kLanes = Step::kColumns;
@@ -95,7 +118,6 @@ void run_axpys_part(const void* product, const Part& part) {
   // More terms spare loads and stores of the sums, but from afar, fewer streams come faster.
   const Index terms = b_is_beyond_l2<Step>(p) ? kTerms : 2 * kTerms;
   const auto add_terms = terms > kTerms ? Axpy<Step, 1, 2 * kTerms>::run : kAxpys[p.m - 1][0];
-  const auto add_term = kAxpys[p.m - 1][1];
   alignas(64) Sum sums[kSums + kMostAxpyRows * kLanes];
   for (Index first = part.columns.begin; first < part.columns.end; first += chunk) {
     const Index columns = smaller(part.columns.end - first, chunk);
@@ -111,23 +133,15 @@ void run_axpys_part(const void* product, const Part& part) {
       add_terms({from(a, 0, term).data, a.row, apart * a.column},
                 {from(b, term, 0).data, apart * b.row, kSize}, head, columns, sums);
     }
-    for (Index term = apart * terms; term < p.k; ++term) {
-      add_term(from(a, 0, term), from(b, term, 0), head, columns, sums);
+    for (Index term = apart * terms; term < p.k;) {
+      const bool has_several = p.k - term >= kTerms;
+      kAxpys[p.m - 1][!has_several](from(a, 0, term), from(b, term, 0), head, columns, sums);
+      term += has_several ? kTerms : 1;
     }
 
-    const bool is_plain = stores_plain_sums(p) && part.item.c.column == kSize;
-    const Sum* vector = sums;
-    for (Index column = 0, count = head; column < columns;
-         column += count, count = smaller(columns - column, kLanes)) {
-      for (Index row = 0; row < p.m; ++row) {
-        const Output c = from(part.item.c, row, first + column);
-        if (is_plain) {
-          store_some(as_pointer<Sum>(c.data), simd::load<kLanes>(vector + row * kLanes), count);
-        } else {
-          store_sums(p, first + column, vector + row * kLanes, count, c.data, c.column);
-        }
-      }
-      vector += p.m * kLanes;
+    for (Index row = 0; row < p.m; ++row) {
+      store_axpy_row<Step>(p, sums + row * kLanes, head, {first, first + columns},
+                           from(part.item.c, row, first));
     }
   }
 }

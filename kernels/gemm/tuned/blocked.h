@@ -68,7 +68,8 @@ class Blocked {
 
     bool is_packed = !operands_.leaves_b_in_place();
     for (Span rows{0, block.rows.begin}; rows.end < block.rows.end;) {
-      const bool walks_rows = kIsFloat<Step> && blocking_.walks_rows && is_packed;
+      const bool walks_rows = kIsFloat<Step> && blocking_.walks_rows &&
+                              (is_packed || blocking_.b == SourceOfB::kInPlace);
       const Index height = walks_rows ? kStrip : blocking_.strip;
       rows = {rows.end,
               block.rows.end - rows.end < height + kMostRows ? block.rows.end : rows.end + height};
@@ -84,12 +85,14 @@ class Blocked {
       Index column = 0;
       if (walks_rows) {
         move_to(0);
+        if (!is_packed)
+          read_whole_vectors<Step>(tile, from(part.item.b, block.terms.begin, block.columns.begin));
         column = run_band<Step>(tile, from(part.item.c, rows.begin, block.columns.begin),
                                 rows.length(), width, blocking_.vectors);
       }
       for (Index count; column < width; column += count) {
         const Index vectors =
-            next_width(divide_up(width - column, Step::kColumns), blocking_.vectors);
+            next_width<Step>(divide_up(width - column, Step::kColumns), blocking_.vectors);
         count = smaller(width - column, vectors * Step::kColumns);
         const Span columns{block.columns.begin + column, block.columns.begin + column + count};
         move_to(column);

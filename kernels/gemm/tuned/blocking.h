@@ -27,7 +27,7 @@ constexpr Index kFewTerms = 24;
 // Below this, the hardware's own prefetcher follows a and c.
 constexpr Index kManyTerms = 96;
 
-// Up to here, a copy of b costs more than it saves.
+// Up to here, it matters how full the last tiles of a panel are.
 constexpr Index kFewRows = 32;
 
 enum class SourceOfB { kInPlace, kPacked, kCached };
@@ -45,7 +45,7 @@ struct Blocking {
   bool a_is_far, c_is_far;  // Beyond the second cache, and the hardware would not prefetch them.
   bool prefetches_b;        // Tiles fetch the columns that will be read for the first time next.
   bool b_is_in_memory;      // Tiles that read it in place prefetch their whole width instead.
-  bool walks_rows;          // Once b is packed, tiles go along the rows of c, not down a strip.
+  bool walks_rows;          // Unless they pack b, tiles go along the rows of c, not down a strip.
 };
 
 // The largest pieces of at most `most` that are nearly equal, in multiples of `unit`.
@@ -63,10 +63,12 @@ constexpr bool crowds_sets(Index stride) {
 
 // Few rows take the widest tile that holds them all, so that b is read once.
 template <class Step>
-POLYISA_INLINE Index widest_tile(Index m, Index n) {
+POLYISA_INLINE Index widest_tile(Index m, Index n, bool b_is_near) {
   const Index vectors = divide_up(n, Step::kColumns);
   if (kIsRareTarget) return smaller(vectors, kMostVectors);
-  if (m <= tile_height<Step>(kMostVectors) && vectors >= kMostVectors) return kMostVectors;
+  if (kIsFloat<Step> && m == 2 && b_is_near && vectors > kMostVectors)
+    return kRegisters == 16 ? 6 : 4;
+  if (m <= tile_height<Step>(smaller(vectors, kMostVectors))) return smaller(vectors, kMostVectors);
   for (Index width = 4; width > 1; --width) {
     if (m <= tile_height<Step>(width)) return smaller(vectors, width);
   }
@@ -80,7 +82,9 @@ POLYISA_INLINE Index widest_tile(Index m, Index n) {
 }
 
 // The width of the next tile, which avoids leaving a lone vector for the last.
+template <class Step>
 constexpr Index next_width(Index vectors_left, Index widest) {
+  if (kIsFloat<Step> && widest > 4) return even_piece(vectors_left, widest, 1);
   if (vectors_left < widest) return smaller(vectors_left, 4);
   if (vectors_left != widest + 1) return widest;
   return widest == 3 || widest == 4 ? widest - 1 : widest;
@@ -101,10 +105,16 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
   const Index tile_width = blocking.vectors * Step::kColumns;
   const bool cached = blocking.b == SourceOfB::kCached;
   const bool one_pass = p.m <= TileKernels<Step>::height_of(blocking.vectors);
-  const bool few_passes = p.m <= (blocking.b_is_in_memory ? kFewRows / 2 : kFewRows);
+  // For one strip of a, a copy of b costs more than it saves.
+  const bool few_passes = p.m <= (blocking.b_is_in_memory ? kStrip / 3 : kStrip);
   const bool in_place =
       !cached && p.b.column == kSize && (one_pass || (few_passes && !crowds_sets(p.b.row)));
   if (in_place) blocking.b = SourceOfB::kInPlace;
+
+  // The second cache serves a strided a well, unless its stride crowds it into a few sets.
+  const bool a_is_near =
+      p.k * larger(p.a.column, -p.a.column) <= l2 / 2 && !crowds_sets(p.a.column);
+  blocking.packs_a = p.a.column != kSize && !in_place && !(p.a.row == kSize && a_is_near);
 
   Index deepest = smaller(kMostTerms, larger(l2 / 256, 256) / kSize);
   if (in_place || n <= tile_width) deepest *= 2;
@@ -113,25 +123,25 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
     // A line at each step is enough for a narrow tile. The hardware follows a wide one through the
     // last cache, where prefetches only get in its way.
     const bool is_narrow = tile_width * kSize <= 2 * kLine;
-    blocking.prefetches_b &= is_narrow;
+    blocking.prefetches_b &= is_narrow && (!one_pass || p.k * n * kSize > l2);
     blocking.b_is_in_memory &= !is_narrow;
     const bool prefetches = blocking.prefetches_b || blocking.b_is_in_memory;
     if (prefetches && n > tile_width) deepest = smaller(deepest, kMostFarRows);
-    // Each step takes a line of a strided a, which must share the first cache with the panel of b.
-    if (is_narrow && p.a.column != kSize) deepest = smaller(deepest, kMostFarRows);
   }
+  // Each step takes a line of a strided a, which must share the first cache with the panel of b.
+  // Wider tiles take long enough to wait for the second.
+  if (p.a.column != kSize && !blocking.packs_a && !one_pass && tile_width * kSize <= 2 * kLine)
+    deepest = smaller(deepest, kMostFarRows);
   blocking.depth = even_piece(p.k, deepest, 16);
-
-  // The second cache serves a strided a well, unless its stride crowds it into a few sets.
-  const bool a_is_near =
-      p.k * larger(p.a.column, -p.a.column) <= l2 / 2 && !crowds_sets(p.a.column);
-  blocking.packs_a = p.a.column != kSize && !in_place && !(p.a.row == kSize && a_is_near);
 
   const bool is_deep = p.k >= kManyTerms;
   blocking.a_is_far = is_deep && n > tile_width && p.a.column == kSize && p.m > kStrip &&
                       p.m * p.k * kSize > l2 / 2;
   blocking.c_is_far = is_deep && p.m * n * kSize > l2;
-  blocking.walks_rows = p.k <= kFewTerms && n > 2 * tile_width && !in_place && p.c.column == kSize;
+  // A row of tiles is one call, which matters where each is soon over.
+  const bool is_plain_in_place = !blocking.prefetches_b && !blocking.b_is_in_memory && p.b.row != 0;
+  blocking.walks_rows = n > 2 * tile_width && p.c.column == kSize &&
+                        (in_place ? is_plain_in_place : p.k <= kFewTerms);
 }
 
 template <class Step>
@@ -141,7 +151,7 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   const auto l2 = static_cast<Index>(hardware.l2_bytes);
   const Index b_bytes = p.k * n * kSize;
   Blocking blocking;
-  blocking.vectors = widest_tile<Step>(p.m, n);
+  blocking.vectors = widest_tile<Step>(p.m, n, !cached && b_bytes <= l2);
   blocking.b = cached ? SourceOfB::kCached : SourceOfB::kPacked;
   blocking.b_is_in_memory = b_bytes > static_cast<Index>(hardware.l3_bytes) / 2;
   blocking.prefetches_b = b_bytes > l2 / 2;
@@ -159,8 +169,12 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
 
   // The rest of the second cache is for two strips of a, and for c on its way through.
   const Index tile_width = blocking.vectors * Step::kColumns, block_bytes = l2 * 3 / 8;
+  // A b that is read in place just once, or a panel at a time, need not stay there.
+  const bool passes_once =
+      blocking.b == SourceOfB::kInPlace &&
+      (!blocking.walks_rows || p.m <= TileKernels<Step>::height_of(blocking.vectors));
   blocking.width =
-      blocking.depth * n * kSize <= block_bytes
+      passes_once || blocking.depth * n * kSize <= block_bytes
           ? n
           : smaller(even_piece(n, block_bytes / (blocking.depth * kSize), tile_width), n);
   blocking.is_one_block_wide = blocking.width == n;

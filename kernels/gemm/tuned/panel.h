@@ -51,7 +51,7 @@ POLYISA_INLINE void cover_panel(Tile<typename Step::Sum>& tile, Index rows, Inde
 }
 
 // Covers the left of c, a row of whole tiles at a time, and returns how many columns that is. b is
-// packed.
+// plain.
 template <class Step>
 [[gnu::noinline]] Index run_band(Tile<typename Step::Sum>& tile, const Output& c, Index rows,
                                  Index columns, Index vectors) {

@@ -11,14 +11,13 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-// The kernel of each shape that fits the registers. Widths go 1, 2, 3, 4 and kMostVectors, but
-// no further.
+// The kernel of each shape that fits the registers.
 template <class Step>
 struct TileKernels {
   using Kernel = void (*)(Tile<typename Step::Sum>&, Index count);
 
   POLYISA_INLINE static Kernel of(Index rows, Index vectors) {
-    return kTable.kernels[smaller(vectors - 1, 4) * kMostRows + rows - 1];
+    return kTable.kernels[(vectors - 1) * kMostRows + rows - 1];
   }
 
   // Covers rows with tiles of the greatest height. The last two share what is left, since a very
@@ -42,23 +41,19 @@ struct TileKernels {
     if (rows > 0) of(rows, vectors)(tile, 1);
   }
 
-  POLYISA_INLINE static Index height_of(Index vectors) {
-    static constexpr Index kHeights[] = {tile_height<Step>(1), tile_height<Step>(2),
-                                         tile_height<Step>(3), tile_height<Step>(4),
-                                         tile_height<Step>(kMostVectors)};
-    return kHeights[smaller(vectors - 1, 4)];
-  }
+  POLYISA_INLINE static Index height_of(Index vectors) { return kTable.heights[vectors - 1]; }
 
  private:
   struct Table {
-    Kernel kernels[5 * kMostRows];
+    Kernel kernels[kMostVectors * kMostRows];
+    uint8_t heights[kMostVectors];
   };
 
   template <size_t kIndex>
   static constexpr Kernel kernel() {
-    constexpr int kVectors = kIndex / kMostRows < 4 ? kIndex / kMostRows + 1 : kMostVectors;
+    constexpr int kVectors = kIndex / kMostRows + 1;
     constexpr Index kRows = kIndex % kMostRows + 1;
-    if constexpr (kVectors <= kMostVectors && kRows <= tile_height<Step>(kVectors)) {
+    if constexpr (kRows <= tile_height<Step>(kVectors)) {
       return TileLoops<Step, divide_up(kRows, Step::kHeight), kVectors>::run;
     } else {
       return nullptr;
@@ -67,10 +62,13 @@ struct TileKernels {
 
   template <size_t... kIndices>
   static constexpr Table table(std::index_sequence<kIndices...>) {
-    return {{kernel<kIndices>()...}};
+    Table all{{kernel<kIndices>()...}, {}};
+    for (int i = 0; i < kMostVectors; ++i)
+      all.heights[i] = static_cast<uint8_t>(tile_height<Step>(i + 1));
+    return all;
   }
 
-  static constexpr Table kTable = table(std::make_index_sequence<5 * kMostRows>{});
+  static constexpr Table kTable = table(std::make_index_sequence<kMostVectors * kMostRows>{});
 };
 
 }  // namespace

@@ -10,10 +10,15 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-// With 16 registers, three rows by four vectors fit only by holding a and taking b in turn.
+// The most rows of a tile so wide, or 0 if there is no such tile.
 template <class Step>
 constexpr Index tile_height(Index vectors) {
-  return kRegisters == 16 && Step::kIsFused && vectors == 4 ? 3 : rows_that_fit<Step>(vectors);
+  // With 16 registers, the wider tiles fit only by holding a and taking b in turn.
+  const Index holding_a = (kRegisters - 1) / (vectors + 1);
+  // These widths only spare a row or two of floats another pass through b.
+  if (vectors > 4 && vectors < kMostVectors) return kIsFloat<Step> ? smaller(holding_a, 2) : 0;
+  return kRegisters == 16 && Step::kIsFused && vectors == 4 ? holding_a
+                                                            : rows_that_fit<Step>(vectors);
 }
 
 POLYISA_INLINE void prefetch_to_l2(const char* line, Index count) {

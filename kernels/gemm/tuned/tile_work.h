@@ -36,7 +36,7 @@ struct Tile {
   const Sum* start;  // The first value of each column's sums, or null for zero.
   char* c;
   Index c_row;
-  bool walks_rows;  // The next tile is to the right, not below. b is packed.
+  bool walks_rows;  // The next tile is to the right, not below. b is plain.
   Index columns;    // Of each tile. They fill all but the last of its vectors.
   bool is_scaled;
   Scaling<Sum> scaling;
@@ -49,6 +49,13 @@ POLYISA_INLINE void read_packed(Tile<typename Step::Sum>& tile, const char* b, I
   tile.b_step = kStepBytesOfB<Step>;
   tile.b_is_plain = true;
   tile.b_copy = nullptr;
+}
+
+// Where they lie, in contiguous rows that are not all the same.
+template <class Step>
+POLYISA_INLINE void read_whole_vectors(Tile<typename Step::Sum>& tile, const Input& b) {
+  read_packed<Step>(tile, b.data, kStepBytesOfB<Step>);
+  tile.b_step = b.row;
 }
 
 }  // namespace
