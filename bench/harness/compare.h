@@ -33,7 +33,7 @@ struct Contestant {
           constexpr bool kCopies =
               std::is_trivially_copyable_v<Call> && std::is_invocable_v<const Call&>;
           std::conditional_t<kCopies, Call, Call&> local = call;
-          for (size_t i = 0; i < count; ++i) {
+          for (; count != 0; --count) {
             local();
             asm volatile("" ::: "memory");
           }

@@ -51,9 +51,8 @@ def main() -> None:
 
     cases = results.read_cases(folder)
     page.write_cases(cases, arguments.docs / "performance.csv")
-    page.write_page(
-        cases, _setting(build, folder, arguments.seed), arguments.docs / "performance.md"
-    )
+    setting = _setting(build, folder, arguments.seed)
+    page.write_page(cases, setting, results.read_errors(folder), arguments.docs / "performance.md")
     plot.draw(cases, arguments.docs / "performance.png")
     print(f"Wrote {arguments.docs / 'performance.md'}")
 

@@ -10,7 +10,12 @@ import jinja2
 from report.results import LEVELS, Case, grouped
 
 
-def write_page(cases: Sequence[Case], setting: Mapping[str, str], path: Path) -> None:
+def write_page(
+    cases: Sequence[Case],
+    setting: Mapping[str, str],
+    errors: Mapping[str, Mapping[str, float]],
+    path: Path,
+) -> None:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         undefined=jinja2.StrictUndefined,
@@ -19,7 +24,9 @@ def write_page(cases: Sequence[Case], setting: Mapping[str, str], path: Path) ->
     )
     levels = {title: groups for level, title in LEVELS.items() if (groups := grouped(cases, level))}
     template = environment.get_template("performance.md.j2")
-    path.write_text(template.render(levels=levels, setting=setting, mean=geometric_mean))
+    path.write_text(
+        template.render(levels=levels, setting=setting, errors=errors, mean=geometric_mean)
+    )
 
 
 def write_cases(cases: Sequence[Case], path: Path) -> None:

@@ -65,9 +65,21 @@ def read_cases(folder: Path) -> list[Case]:
     return cases
 
 
+def _logs(folder: Path) -> str:
+    return "".join(path.with_suffix(".log").read_text() for _, path in _runs(folder))
+
+
 def read_versions(folder: Path) -> dict[str, str]:
-    logs = "".join(path.with_suffix(".log").read_text() for _, path in _runs(folder))
-    return dict(re.findall(r"^Peer (.+?): \D*(\S+)", logs, re.MULTILINE))
+    return dict(re.findall(r"^Peer (.+?): \D*(\S+)", _logs(folder), re.MULTILINE))
+
+
+def read_errors(folder: Path) -> dict[str, dict[str, float]]:
+    """The worst relative error of each float reduction, by kernel and then by contestant."""
+    errors: dict[str, dict[str, float]] = {}
+    for contestant, kernel, error in re.findall(r"Error of (.+) in (.+): (\S+)", _logs(folder)):
+        worst = errors.setdefault(kernel, {})
+        worst[contestant] = max(worst.get(contestant, 0), float(error))
+    return errors
 
 
 def grouped(cases: Iterable[Case], level: str) -> list[Group]:
