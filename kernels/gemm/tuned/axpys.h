@@ -13,6 +13,7 @@ namespace polyops::gemm {
 namespace {
 
 constexpr int kMostAxpyRows = 4;
+constexpr int kNearAxpyTerms = 8, kFarAxpyTerms = 4;
 constexpr Index kAxpyBytes = 16384;  // Of the sums.
 
 template <class Step>
@@ -30,100 +31,103 @@ POLYISA_INLINE bool suits_axpys(const Product& p) {
   return p.m == 1 || b_is_beyond_l2<Step>(p);
 }
 
+// Whole vectors that cover some columns. The second starts at `head`, which aligns the rest, and
+// the last ends with the columns, so both overlap a neighbour. Places are in bytes.
+template <class Step>
+struct Cover {
+  POLYISA_INLINE Cover(Index head, Index bytes)
+      : last(bytes - kStepBytesOfB<Step>), at(smaller(0, last)), next(head) {}
+
+  // False after the last.
+  POLYISA_INLINE bool move_on() {
+    if (at == last) return false;
+    at = smaller(next, last);
+    next += kStepBytesOfB<Step>;
+    return true;
+  }
+
+  Index last;
+  Index at;  // Negative if the columns do not fill a vector.
+  Index next;
+};
+
 // Adds kTerms rows of b to each of kRows rows of sums. The rows take turns, a vector at a time.
 template <class Step, int kRows, int kTerms>
-struct Axpy {
-  using Sum = typename Step::Sum;
-  static constexpr size_t kLanes = Step::kColumns;
-
-  template <bool kWhole>
-  POLYISA_INLINE void add_vector(const char* b, Index b_row, Sum* sums, Index count) const {
+void axpy(const Input& a, const Input& b, const Cover<Step>& columns, typename Step::Sum* sums) {
+  typename Step::Sums factors[kRows][kTerms];
+#pragma GCC unroll 16
+  for (int i = 0; i < kRows * kTerms; ++i)
+    factors[i / kTerms][i % kTerms] = Step::load_a(from(a, i / kTerms, i % kTerms).data);
+  const char* rows[kTerms];
+#pragma GCC unroll 8
+  for (int t = 0; t < kTerms; ++t) rows[t] = held(from(b, t, 0).data);
+  Cover<Step> cover = columns;
+  do {
     typename Step::Sums of_b[kTerms];
 #pragma GCC unroll 8
-    for (int t = 0; t < kTerms; ++t) {
-      const Sum* row = as_pointer<Sum>(b + t * b_row);
-      of_b[t] = kWhole ? simd::load<kLanes>(row) : load_some<kLanes>(row, count);
-    }
+    for (int t = 0; t < kTerms; ++t) of_b[t] = Step::load_b(rows[t] + cover.at);
 #pragma GCC unroll 4
-    for (int r = 0; r < kRows; ++r, sums += kLanes) {
-      auto total = simd::load<kLanes>(sums);
+    for (int r = 0; r < kRows; ++r, sums += Step::kColumns) {
+      auto total = simd::load<Step::kColumns>(sums);
 #pragma GCC unroll 8
       for (int t = 0; t < kTerms; ++t) total = Step::multiply_add(total, factors[r][t], of_b[t]);
       simd::store(sums, total);
     }
-  }
+  } while (cover.move_on());
+}
 
-  // The first vector takes only `head` columns, so that the others are aligned.
-  [[gnu::noinline]] static void run(const Input& a, const Input& b, Index head, Index columns,
-                                    Sum* sums) {
-    Axpy axpy;
-#pragma GCC unroll 16
-    for (int i = 0; i < kRows * kTerms; ++i) {
-      axpy.factors[i / kTerms][i % kTerms] = Step::load_a(from(a, i / kTerms, i % kTerms).data);
-    }
-    const char* next = b.data;
-    const Index b_row = b.row;
-    for (Index count = head; columns > 0; count = columns) {
-      if (count < Step::kColumns) {
-        axpy.add_vector<false>(next, b_row, sums, count);
-        next += count * Index{sizeof(Sum)};
-        sums += kRows * kLanes;
-        columns -= count;
-      }
-      for (; columns >= Step::kColumns; columns -= Step::kColumns, sums += kRows * kLanes) {
-        axpy.add_vector<true>(next, b_row, sums, 0);
-        advance(next, kStepBytesOfB<Step>);
-      }
-    }
-  }
-
-  typename Step::Sums factors[kRows][kTerms];
-};
-
+// One row takes any number of terms up to kNearAxpyTerms. More take one, or kFarAxpyTerms.
 template <class Step>
-POLYISA_INLINE void store_axpy_row(const Product& p, const typename Step::Sum* sums, Index head,
-                                   Span columns, Output c) {
+POLYISA_INLINE auto axpy_for(Index rows, Index terms) {
+  using Axpy = decltype(&axpy<Step, 1, 1>);
+  static constexpr Axpy kForOneRow[kNearAxpyTerms] = {
+      axpy<Step, 1, 1>, axpy<Step, 1, 2>, axpy<Step, 1, 3>, axpy<Step, 1, 4>,
+      axpy<Step, 1, 5>, axpy<Step, 1, 6>, axpy<Step, 1, 7>, axpy<Step, 1, 8>};
+  static constexpr Axpy kForMore[kMostAxpyRows - 1][2] = {
+      {axpy<Step, 2, 1>, axpy<Step, 2, kFarAxpyTerms>},
+      {axpy<Step, 3, 1>, axpy<Step, 3, kFarAxpyTerms>},
+      {axpy<Step, 4, 1>, axpy<Step, 4, kFarAxpyTerms>}};
+  return rows == 1 ? kForOneRow[terms - 1] : kForMore[rows - 2][terms > 1];
+}
+
+// `c` is the row from column `first` on.
+template <class Step>
+POLYISA_INLINE void store_axpy_row(const Product& p, const typename Step::Sum* sums,
+                                   Cover<Step> cover, Index first, const Output& c) {
   using Sum = typename Step::Sum;
-  constexpr Index kLanes = Step::kColumns;
-  const bool is_plain = stores_plain_sums(p) && c.column == sizeof(Sum);
+  constexpr Index kLanes = Step::kColumns, kSize = sizeof(Sum);
   const Index apart = p.m * kLanes;
-  for (Index column = columns.begin, count = head; column < columns.end;
-       count = smaller(columns.end - column, kLanes)) {
-    if (is_plain) {
-      store_some(as_pointer<Sum>(c.data), simd::load<kLanes>(sums), count);
-    } else {
-      store_sums(p, column, sums, count, c.data, c.column);
-    }
-    column += count;
-    sums += apart;
-    c = from(c, 0, count);
-    for (; is_plain && columns.end - column >= kLanes;
-         column += kLanes, sums += apart, c.data += kStepBytesOfB<Step>)
-      simd::store(as_pointer<Sum>(c.data), simd::load<kLanes>(sums));
+  if (stores_plain_sums(p) && c.column == kSize && cover.at == 0) {
+    do {
+      simd::store(as_pointer<Sum>(c.data + cover.at), simd::load<kLanes>(sums));
+      sums += apart;
+    } while (cover.move_on());
+    return;
   }
+  Index done = 0;
+  do {
+    const Index begin = cover.at / kSize, end = begin + kLanes;
+    store_sums(p, first + done, sums + done - begin, end - done, from(c, 0, done).data, c.column);
+    done = end;
+    sums += apart;
+  } while (cover.move_on());
 }
 
 template <class Step>
 void run_axpys_part(const void* product, const Part& part) {
   using Sum = typename Step::Sum;
   constexpr Index kSize = sizeof(Sum), kSums = kAxpyBytes / kSize, kLanes = Step::kColumns;
-  constexpr int kTerms = 4;
   const Product& p = *static_cast<const Product*>(product);
   const Index chunk = kSums / p.m / kLanes * kLanes;
-  static constexpr decltype(&Axpy<Step, 1, 1>::run) kAxpys[kMostAxpyRows][2] = {
-      {Axpy<Step, 1, kTerms>::run, Axpy<Step, 1, 1>::run},
-      {Axpy<Step, 2, kTerms>::run, Axpy<Step, 2, 1>::run},
-      {Axpy<Step, 3, kTerms>::run, Axpy<Step, 3, 1>::run},
-      {Axpy<Step, 4, kTerms>::run, Axpy<Step, 4, 1>::run}};
   // More terms spare loads and stores of the sums, but from afar, fewer streams come faster.
-  const Index terms = b_is_beyond_l2<Step>(p) ? kTerms : 2 * kTerms;
-  const auto add_terms = terms > kTerms ? Axpy<Step, 1, 2 * kTerms>::run : kAxpys[p.m - 1][0];
+  const Index terms = b_is_beyond_l2<Step>(p) ? kFarAxpyTerms : kNearAxpyTerms;
+  const auto add_terms = axpy_for<Step>(p.m, terms);
   alignas(64) Sum sums[kSums + kMostAxpyRows * kLanes];
   for (Index first = part.columns.begin; first < part.columns.end; first += chunk) {
     const Index columns = smaller(part.columns.end - first, chunk);
     const Input &a = part.item.a, b = from(part.item.b, 0, first);
     const auto offset = static_cast<Index>(reinterpret_cast<uintptr_t>(b.data) / kSize % kLanes);
-    const Index head = smaller(kLanes - offset, columns);
+    const Cover<Step> cover((kLanes - offset) * kSize, columns * kSize);
     __builtin_memset(sums, 0,
                      static_cast<size_t>((round_up(columns, kLanes) + kLanes) * p.m * kSize));
 
@@ -131,17 +135,15 @@ void run_axpys_part(const void* product, const Part& part) {
     const Index apart = p.k / terms;
     for (Index term = 0; term < apart; ++term) {
       add_terms({from(a, 0, term).data, a.row, apart * a.column},
-                {from(b, term, 0).data, apart * b.row, kSize}, head, columns, sums);
+                {from(b, term, 0).data, apart * b.row, kSize}, cover, sums);
     }
-    for (Index term = apart * terms; term < p.k;) {
-      const bool has_several = p.k - term >= kTerms;
-      kAxpys[p.m - 1][!has_several](from(a, 0, term), from(b, term, 0), head, columns, sums);
-      term += has_several ? kTerms : 1;
+    for (Index term = apart * terms, count; term < p.k; term += count) {
+      count = p.m == 1 ? p.k - term : 1;
+      axpy_for<Step>(p.m, count)(from(a, 0, term), from(b, term, 0), cover, sums);
     }
 
     for (Index row = 0; row < p.m; ++row) {
-      store_axpy_row<Step>(p, sums + row * kLanes, head, {first, first + columns},
-                           from(part.item.c, row, first));
+      store_axpy_row<Step>(p, sums + row * kLanes, cover, first, from(part.item.c, row, first));
     }
   }
 }

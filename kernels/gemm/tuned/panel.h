@@ -27,7 +27,6 @@ POLYISA_INLINE Tile<typename Step::Sum> tile_for(const Product& p, Span terms) {
   tile.walks_rows = false;
   if constexpr (kIsFloat<Step>) {
     tile.scaling = scaling_of<Sum>(p);
-    tile.scaling.bias = nullptr;  // The sums start from it.
     tile.scaling.beta = terms.begin == 0 ? static_cast<Sum>(p.beta) : 1;
     tile.scaling.adds = tile.scaling.beta != 0;
     tile.scaling.clamp &= terms.end == p.k;

@@ -65,13 +65,14 @@ struct RegisterTile {
     for (int i = 0; i < kGroups * kVectors; ++i) at(i) = at(i) * factor;
   }
 
-  template <class Columns, class Unit>
+  template <bool kAddsBias = true, class Columns, class Unit>
   POLYISA_INLINE void add_and_clamp(const Scaling<Sum>& scaling, const Columns& columns,
                                     const Unit* c, Index c_row) {
     if (scaling.adds) {
       const Row factor = simd::broadcast<kLanes>(scaling.beta);
-      const Unit* added = scaling.bias ? reinterpret_cast<const Unit*>(scaling.bias) : c;
-      const Index stride = held(scaling.bias ? 0 : c_row);
+      const bool is_bias = kAddsBias && scaling.bias;
+      const Unit* added = is_bias ? reinterpret_cast<const Unit*>(scaling.bias) : c;
+      const Index stride = held(is_bias ? 0 : c_row);
 #pragma GCC unroll 16
       for (int r = 0; r < kGroups; ++r, added = held(added + stride)) {
 #pragma GCC unroll 16

@@ -38,10 +38,15 @@ class TileLoops {
       const Columns<Edge::kPadded> columns{tile.columns};
       sums.start(columns, tile.start);
       if constexpr (kIsFloat<Step>) {
+        // Or each of the loops would have its own code to copy the starts into the sums.
+#pragma GCC unroll 32
+        for (int i = 0; i < kGroups * kVectors; ++i) sums.at(i) = simd::opaque(sums.at(i));
         tile.b_is_plain ? add_plain(sums, tile) : add_in_place(sums, tile);
         if (tile.is_scaled) {
           if (tile.scaling.alpha != 1) sums.multiply(tile.scaling.alpha);
-          sums.add_and_clamp(tile.scaling, columns, tile.c, tile.c_row);
+          // The sums started from the bias.
+          sums.template add_and_clamp</*kAddsBias=*/false>(tile.scaling, columns, tile.c,
+                                                           tile.c_row);
         }
       } else {
         add_plain(sums, tile);
@@ -68,6 +73,9 @@ class TileLoops {
   // Lesser tiles are bound by their loads already.
   static constexpr bool kPrefetches =
       kVectors > 1 && kVectors <= 4 && kGroups* Step::kHeight* kVectors >= 8;
+
+  // Wider tiles hold all the rows of their product, so no other would read the copy.
+  static constexpr bool kCopies = kVectors <= 4;
 
   struct Place {
     Lines<kGroups> a;
@@ -139,7 +147,7 @@ class TileLoops {
           __builtin_prefetch(b + 2 * larger(kVectors * kStepBytesOfB<Step>, kLine) + i, 0, 2);
         }
       }
-      if (__builtin_expect(copy != nullptr, 0)) {
+      if (kCopies && __builtin_expect(copy != nullptr, 0)) {
 #pragma GCC unroll 16
         for (int v = 0; v < kVectors; ++v)
           simd::store(as_pointer<Sum>(copy + v * copy_vector), row.load(v));
