@@ -21,11 +21,10 @@ namespace {
 
 // For each vector of a group, writes the input's elements if every row has the same, and otherwise
 // the index that picks them from a column.
-template <class Element, size_t N>
+template <class Element, size_t N, class Kind = WordShuffle>
 POLYISA_INLINE void write_pattern(Element* table, const Strip& strip, size_t length) {
   constexpr uint32_t kWordsInElement = sizeof(Element) / 4, kWords = N * kWordsInElement;
-  static constexpr uint32_t kCounting[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  const auto word = simd::load<kWords>(kCounting).raw, part = word % kWordsInElement;
+  const auto word = Kind::in_order(), part = word % kWordsInElement;
   const auto divisor = static_cast<uint32_t>(length);
   const uint32_t reciprocal = 65536 / divisor + 1;  // Exact for numbers this small.
   const auto values = strip.stride != 0
