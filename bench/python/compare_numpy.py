@@ -3,7 +3,7 @@
 import ctypes
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -47,6 +47,28 @@ def shapes(rng: random.Random, elements: int) -> Iterator[tuple[str, Shape, Shap
         yield "NHWC bias", (batch, side, side, channels), (channels,)
         yield "short row", (elements // few, few), (few,)
         yield "short outer", (elements // few, 1), (1, few)
+
+
+def views(
+    rng: random.Random, elements: int, new: Callable[..., Array]
+) -> Iterator[tuple[str, Array, Array, Array]]:
+    """Slices and transposes, of arrays that `new` makes from their extents."""
+    root = math.isqrt(elements)
+    n = rng.randint(root * 2 // 3, root * 3 // 2)
+    m, step, few = elements // n, rng.randint(2, 5), rng.randint(2, 7)
+    many = elements // few
+
+    def spread() -> Array:
+        return new(elements * step)[::step]
+
+    yield f"output in steps of {step}", new(elements), new(elements), spread()
+    yield f"input in steps of {step}", spread(), new(elements), new(elements)
+    yield f"all in steps of {step}", spread(), spread(), spread()
+    yield "every other row and column", new(m, n), new(n), new(2 * m, 2 * n)[::2, ::2]
+    yield "reversed output", new(elements), new(elements), new(elements)[::-1]
+    yield "both transposed", new(n, m).T, new(n, m).T, new(m, n)
+    yield "column with gaps", new(many, few), new(many, step)[:, :1], new(many, few)
+    yield "few transposed rows", new(many, few).T, new(few, many), new(few, many)
 
 
 def as_tensor(array: Array) -> object:
@@ -105,6 +127,12 @@ class Comparison:
             name = f"{kernel} {dtype} {kind} {a.shape}, {b.shape}"
             self.race(f"Broadcast from Python, {label}", name, ours, into(out, ufunc, a, b), out)
 
+    def strided(self, label: str, dtype: str, elements: int) -> None:
+        for kind, a, b, out in views(self.rng, elements, lambda *shape: self.operand(shape, dtype)):
+            ours = partial(self.library.polyops_add, None, *map(as_tensor, (a, b, out)))
+            name = f"add {dtype} {kind} {out.shape}"
+            self.race(f"Slices from Python, {label}", name, ours, into(out, np.add, a, b), out)
+
     def product(self, least: int, most: int, dtype: str) -> None:
         m, n, k = (self.rng.randint(least, most) for _ in range(3))
         a, b, c = (self.operand(shape, dtype) for shape in ((m, k), (k, n), (m, n)))
@@ -123,6 +151,9 @@ def main() -> None:
     for label, elements, kernels in sizes:
         for kernel in KERNELS[:kernels]:
             comparison.broadcasts(label, *kernel, elements)
+    for dtype in ("float32", "float64"):
+        comparison.strided("in cache", dtype, 30_000)
+    comparison.strided("in memory", "float32", 4 << 20)
     for least, most in ((2, 16), (17, 128), (129, 1024)):
         for dtype in ("float32", "float64") * 3:
             comparison.product(least, most, dtype)

@@ -69,6 +69,12 @@ def _is_one_instruction(step: Step) -> bool:
     return step.op in _IN_SSE2 or step.op in ("mul_add", "fma", "add_sat", "sub_sat", "average")
 
 
+def is_cheap(formula: Formula) -> bool:
+    """Whether the arithmetic takes no longer than the loads and stores around it."""
+    computed = [step for step in formula.steps if step.operands]
+    return len(computed) <= 3 and all(map(_is_one_instruction, computed))
+
+
 def realigns(formula: Formula, features: frozenset[str]) -> bool:
     """Whether a light formula gains by shuffling its second input rather than load it unaligned.
 
@@ -77,9 +83,7 @@ def realigns(formula: Formula, features: frozenset[str]) -> bool:
     """
     if len(formula.inputs) < 2 or any(step.op == "convert" for step in formula.steps):
         return False
-    computed = [step for step in formula.steps if step.operands]
-    is_cheap = len(computed) <= 3 and all(map(_is_one_instruction, computed))
-    return "avx512bw" in features or ("avx2" in features and is_cheap)
+    return "avx512bw" in features or ("avx2" in features and is_cheap(formula))
 
 
 def sse2_suffices(formula: Formula) -> bool:

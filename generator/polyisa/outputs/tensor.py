@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from polyisa.elements import Element, Kind
 from polyisa.expr.formula import Formula, Operand
 from polyisa.isa.targets import Target
+from polyisa.lowering.cost import is_cheap
 from polyisa.lowering.functor import functor_name
 from polyisa.plan import Function, Plan
 from polyisa.render import GeneratedFile, Role, render
@@ -119,6 +120,7 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
         symbol=_variant(function, target),
         movers=_movers(plan, target),
         functor=functor_name(function),
+        is_cheap=is_cheap(_formula(function)),
         roles=_roles(_formula(function)),
     )
 

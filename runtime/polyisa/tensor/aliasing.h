@@ -84,7 +84,8 @@ class Copies {
     copy.elements = bytes / size;
     merge_dimensions(copy);
     resources.threads = useful_threads(resources.pool, bytes, 2);
-    run(copy, {copy_flat, {copy_rows, nullptr, nullptr, kLineBytes / size, &movers}}, resources);
+    run(copy, {copy_flat, {copy_rows, nullptr, nullptr, nullptr, kLineBytes / size, &movers}},
+        resources);
     return 0;
   }
 

@@ -48,6 +48,8 @@ __attribute__((noinline)) inline void run(Layout& layout, const Loops& loops,
     choose_planes(tiling, layout, variant.short_rows);
   } else if (resources.stream && variant.blocks != nullptr && suits_streamed_blocks(layout)) {
     choose_planes(tiling, layout, variant.blocks);
+  } else if (suits_singly(layout, variant)) {
+    choose_planes(tiling, layout, variant.singly);
   } else {
     choose_rows(tiling, layout, variant.lanes);
     tiling.loop = variant.rows;

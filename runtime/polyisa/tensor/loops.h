@@ -8,6 +8,7 @@
 #include <polyisa/tensor/operands.h>
 #include <polyisa/tensor/rows.h>
 #include <polyisa/tensor/short_rows.h>
+#include <polyisa/tensor/singly.h>
 #include <polyisa/tensor/variant.h>
 #include <stddef.h>
 #include <type_traits>
@@ -21,11 +22,11 @@ constexpr bool kAreNumbersOf = ((std::is_arithmetic_v<typename Operands::Type> &
                                  sizeof(typename Operands::Type) == kSize) &&
                                 ...);
 
-template <class Functor, class... In, class... Scalars, class... Out>
+template <class Functor, bool kIsCheap, class... In, class... Scalars, class... Out>
 constexpr Variant make_variant(List<In...>, List<Scalars...>, List<Out...>, const Movers& movers) {
   using Outputs = List<Out...>;
   constexpr RowLoop* kRows = Rows<Functor, List<In...>, List<Scalars...>, Outputs>::run;
-  Variant variant{kRows, nullptr, nullptr, Functor::kLanes, &movers};
+  Variant variant{kRows, nullptr, nullptr, nullptr, Functor::kLanes, &movers};
   // Where arithmetic takes the time, a pass through a buffer is not worth more code.
   constexpr size_t kSize = WordShuffle::kWindow / Functor::kLanes;
   if constexpr (!Functor::kIsHeavy && kSize >= 4 &&
@@ -33,6 +34,7 @@ constexpr Variant make_variant(List<In...>, List<Scalars...>, List<Out...>, cons
     using Inputs = List<In..., Scalars...>;
     variant.short_rows = ShortRows<Functor, kSize, Inputs, Outputs, kRows>::run;
     variant.blocks = Blocks<Functor, kSize, Inputs, Outputs>::run;
+    if constexpr (kIsCheap) variant.singly = Singly<Functor, Inputs, Outputs>::run;
   }
   return variant;
 }

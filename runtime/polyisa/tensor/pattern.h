@@ -153,9 +153,10 @@ void copy_items(char* buffer, char* spread, size_t items, const Pattern& pattern
   }
 }
 
-// One element at a time.
+// One element at a time. The loops are so tight that their place in a cache line sets their speed.
 template <Direction kDirection>
-void copy_items(char* buffer, char* spread, size_t items, const Pattern& pattern) {
+__attribute__((aligned(64))) void copy_items(char* buffer, char* spread, size_t items,
+                                             const Pattern& pattern) {
   switch (pattern.size) {
     case 1:
       return copy_items<kDirection, 1>(buffer, spread, items, pattern);

@@ -47,7 +47,8 @@ inline void choose_routes(Tiling& tiling, const Layout& layout, const Variant& v
     Route& route = tiling.routes[i];
     route.lookahead = 0;
     route.method = Method::kInPlace;
-    if (i < layout.first_output && tiling.loop != variant.rows) continue;
+    if (tiling.loop == variant.singly || (i < layout.first_output && tiling.loop != variant.rows))
+      continue;
     route.method = choose_method(tiling, layout, i, stream);
     // Only tiles of whole rows are consecutive, and transposing takes several at once.
     stream &= route.method != Method::kTranspose || tiling.length <= kLongestPacked;

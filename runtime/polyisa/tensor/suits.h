@@ -66,6 +66,31 @@ inline bool suits_streamed_blocks(Layout& layout) {
   return planes == 1 && layout.extents[1] * layout.lead().size >= 2 * kBlockBytes;
 }
 
+// Whether `singly`, at a cycle for each element, is faster than buffers. Those take about three for
+// each window that they shuffle, and keep memory idle meanwhile.
+inline bool suits_singly(Layout& layout, const Variant& variant) {
+  constexpr size_t kShortestRow = 16, kCachedBytes = size_t{1} << 22, kHiddenByMemory = 8;
+  if (variant.singly == nullptr || layout.extents[0] < kShortestRow) return false;
+  const size_t size = layout.lead().size;
+  const bool is_cached = layout.elements * size <= kCachedBytes;
+  size_t passed = 0;  // The bytes of windows that an element takes.
+  for (size_t i = 0; i < layout.count; ++i) {
+    const Operand& operand = layout.operands[i];
+    const bool buffer_lasts = operand.strides[1] == 0 && layout.extents[1] > 1;
+    if (is_adjacent_or_splat(operand) || buffer_lasts) continue;
+    const size_t apart = smaller(magnitude(operand.strides[0]), kLineBytes);
+    if (i >= layout.first_output && !is_cached) {
+      passed += kLineBytes;
+    } else if (i >= layout.first_output && variant.movers->unshuffle == nullptr) {
+      passed += larger(apart / 2, 2 * size);
+    } else {
+      passed += apart;
+    }
+  }
+  const size_t most = is_cached ? variant.movers->word_window / 3 : kHiddenByMemory;
+  return passed > most && !find_transposed(layout);
+}
+
 }  // namespace
 }  // namespace polyisa::tensor
 

@@ -86,6 +86,8 @@ struct Variant {
   // input. They are NULL unless the operands have one size, and the function and target suit them.
   RowLoop* short_rows;  // See short_rows.h.
   RowLoop* blocks;      // See blocks.h.
+  // For any strides, also an output's. NULL where those are, and unless the function is cheap.
+  RowLoop* singly;
   size_t lanes;
   const Movers* movers;
 };
