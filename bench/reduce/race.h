@@ -84,8 +84,8 @@ class Race {
 
   // For a sum or a dot product of floats.
   void note_errors(const std::string& kernel) const {
-    const long double exact =
-        n_ / kPeriod * exact_sum(std::min(n_, kPeriod)) + exact_sum(n_ % kPeriod);
+    const size_t periods = n_ / kPeriod;
+    const long double exact = periods * exact_sum(std::min(n_, kPeriod)) + exact_sum(n_ % kPeriod);
     for (const bench::Contestant& contestant : match_.contestants) {
       if (contestant.side == bench::Side::kLimit) continue;
       contestant.repeat(1);
