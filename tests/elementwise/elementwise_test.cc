@@ -1,6 +1,7 @@
 // Every variant of polyops' element-wise functions against the scalar reference.
 
 #include <gtest/gtest.h>
+#include <polyisa/testing/arena.h>
 #include <polyops.h>
 
 #include <tuple>
@@ -148,6 +149,25 @@ TEST_P(Elementwise, MatchesTheReferenceAtEveryLengthAndPlace) {
     for (const Place place : {Place::kApart, Place::kOverA, Place::kOverB}) {
       check(n, random() % 2000, {offset(), offset(), offset()}, place);
     }
+  }
+}
+
+// Shuffled inputs are read ahead. Each array in turn ends at a guard page, at every lag.
+TEST_P(Elementwise, ReadsNothingPastItsInputs) {
+  using polyisa::testing::Arena;
+  Arena arenas[3];
+  std::mt19937 random(2);
+  for (size_t trial = 0; trial < 600; ++trial) {
+    const size_t n = (500 + random() % 500) / size_, bytes = n * size_;
+    const Bytes* const contents[] = {&given_->a, &given_->b, &given_->a};
+    for (size_t i = 0; i < 3; ++i) {
+      const size_t step = trial % 2 == 0 ? 16 : part_.size();
+      const size_t offset = i == trial % 3 ? Arena::kAgainstEnd : random() % 64 / step * step;
+      arenas[i].place({contents[i]->data(), contents[i]->data() + bytes}, offset);
+    }
+    kernel_(arenas[0].data(), arenas[1].data(), arenas[2].data(), n);
+    ASSERT_TRUE(same_values(arenas[2].data(), right_.data(), bytes)) << "trial " << trial;
+    ASSERT_FALSE(arenas[2].find_overwritten_mark()) << "trial " << trial;
   }
 }
 

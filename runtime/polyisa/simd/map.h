@@ -4,14 +4,13 @@
 // with a Vec for each output. Its kLanes is the length that suits it best, and its kIsHeavy says
 // that arithmetic rather than memory bounds it. A heavy one also has kLongLanes, which is more
 // than kLanes if its steps wait on each other, so that several registers should take turns. A light
-// one may set kRealigns, if it has time to spare for shuffling an input into line.
+// one may set kRealigns, if it has time to spare for shuffling two inputs into line.
 
 #ifndef POLYISA_SIMD_MAP_H_
 #define POLYISA_SIMD_MAP_H_
 
-#include <polyisa/simd/memory.h>
+#include <polyisa/simd/operands.h>
 #include <polyisa/simd/realign.h>
-#include <polyisa/simd/tuple.h>
 
 // For a function that calls map. A short call costs little more than the fetching of its code.
 #define POLYISA_ALIGNED_CODE __attribute__((aligned(64)))
@@ -22,57 +21,18 @@ namespace {
 
 namespace detail {
 
-// An operand is an array, or one value for every element.
-template <size_t N, class T>
-POLYISA_INLINE auto fetch(T operand, size_t at) {
-  if constexpr (std::is_pointer_v<T>) {
-    return load<N>(operand + at);
-  } else {
-    return broadcast<N>(operand);
-  }
-}
-
-template <size_t N, class T>
-POLYISA_INLINE auto fetch_first(T operand, size_t at, size_t count) {
-  if constexpr (std::is_pointer_v<T>) {
-    return load_first<N>(operand + at, count);
-  } else {
-    return broadcast<N>(operand);
-  }
-}
-
-// In pieces of N, which is all that a caller's own kind of operand has to offer.
-template <size_t Long, size_t N, class T>
-POLYISA_INLINE auto fetch_long(T operand, size_t at) {
-  if constexpr (Long == N) {
-    return fetch<N>(operand, at);
-  } else {
-    return join(fetch_long<Long / 2, N>(operand, at),
-                fetch_long<Long / 2, N>(operand, at + Long / 2));
-  }
-}
-
-template <class Outputs, class Results>
-POLYISA_INLINE void put(Outputs outputs, size_t at, Results results) {
-  store(outputs.first + at, results.first);
-  if constexpr (Outputs::kCount > 1) put(outputs.rest, at, results.rest);
-}
-
-template <class Outputs, class Results>
-POLYISA_INLINE void put_first(Outputs outputs, size_t at, Results results, size_t count) {
-  store_first(outputs.first + at, results.first, count);
-  if constexpr (Outputs::kCount > 1) put_first(outputs.rest, at, results.rest, count);
-}
-
-template <class Functor, size_t N, class... Operands>
-POLYISA_INLINE auto results_at(size_t at, Operands... operands) {
-  return Functor{}(fetch<N>(operands, at)...);
-}
-
 // These lay the code out for the fewest taken branches. Unlike __builtin_expect, they do not make
 // the other way so cold that it is compiled for size.
 #define POLYISA_OFTEN(condition) __builtin_expect_with_probability(condition, true, 0.75)
 #define POLYISA_SELDOM(condition) __builtin_expect_with_probability(condition, true, 0.3)
+
+// Zen 5 halves the speed of a loop that starts a cache line and has 12 vector instructions in it,
+// so this pads past the start of a line that is near. AVX-512's instructions are too long for that.
+POLYISA_INLINE void start_loop([[maybe_unused]] size_t& i) {
+#if POLYISA_HAS_AVX2 && !POLYISA_SIMD_AVX512
+  __asm__ volatile(".p2align 6,,11\n\tnop" : "+r"(i));
+#endif
+}
 
 // The loops are not forced inline. Each has one caller, so they are inlined all the same, but late:
 // GCC then optimises them once rather than at each level.
@@ -97,13 +57,18 @@ inline void map_short(size_t n, Outputs outputs, Operands... operands) {
 template <class Out, class Operand>
 constexpr bool kIsArrayOf = std::is_same_v<Operand, const Out*>;
 
-// The index, from 1 to N, of the first vector that is aligned. One that straddles two cache lines
-// costs double, and loads outnumber stores, so the first input decides.
+// The index, up to N, of the array's first vector that is aligned, other than at its very start.
+template <size_t N, class T>
+POLYISA_INLINE size_t aligned_index(const T* array) {
+  return -(reinterpret_cast<uintptr_t>(array) | -(N * sizeof(T))) / sizeof(T);
+}
+
+// A vector that straddles two cache lines costs double, and loads outnumber stores, so the first
+// input decides.
 template <size_t N, class Out, class First = int, class... Rest>
 POLYISA_INLINE size_t first_aligned(Out* output, [[maybe_unused]] First first = 0, Rest...) {
-  auto address = reinterpret_cast<uintptr_t>(output);
-  if constexpr (kIsArrayOf<Out, First>) address = reinterpret_cast<uintptr_t>(first);
-  return N - address / sizeof(Out) % N;
+  if constexpr (kIsArrayOf<Out, First>) return aligned_index<N>(first);
+  return aligned_index<N>(output);
 }
 
 template <class Functor, class = void>
@@ -117,36 +82,54 @@ constexpr bool realigns() {
          kIsArrayOf<Out, Second>;
 }
 
-// Where the first two inputs are out of step, maps pairs of vectors from i, at which the first is
-// aligned, until it reaches `end`. It returns the index that it got to.
-template <class Functor, class Outputs, class T, class... Rest>
-inline size_t map_realigned(size_t i, size_t end, Outputs outputs, const T* first, const T* second,
-                            Rest... rest) {
+// Maps pairs of vectors from i, and returns where it got to. It reads a vector ahead, and leaves
+// at least a pair.
+template <class Functor, size_t Lag, class Outputs, class T, class... Rest>
+POLYISA_INLINE size_t map_spliced(size_t i, size_t last, Outputs outputs, const T* array,
+                                  Vec<T> start, Realigned<T, LightSplicer>& second, Rest... rest) {
   constexpr size_t N = Functor::kLanes;
-  if (!Realigned<T>::helps(first, second)) return i;
-  Realigned<T> reader(first, second, i);
-  // Zen 5 halves the speed of a loop that starts a cache line and has 12 vector instructions in it.
-  // AVX-512's are too long for that.
-  if constexpr (kRegisterBytes<T> == 32) __asm__ volatile(".p2align 5\n\tnop" : "+r"(i), "+r"(end));
+  Lagging<T, Lag> first(array, start);
+  const size_t end = last - 3 * N;
+  start_loop(i);
   do {
-    put(outputs, i, Functor{}(fetch<N>(first, i), reader.next(i), fetch<N>(rest, i)...));
+    put(outputs, i, Functor{}(first.next(i), second.next(i), fetch<N>(rest, i)...));
     const size_t j = i + N;
-    put(outputs, j, Functor{}(fetch<N>(first, j), reader.next(j), fetch<N>(rest, j)...));
+    put(outputs, j, Functor{}(first.next(j), second.next(j), fetch<N>(rest, j)...));
     i += 2 * N;
   } while (i < end);
   return i;
 }
 
-// Three arrays of so many 64-byte vectors fill the first cache. Past it, aligning gains nothing,
-// and at some addresses it loses a tenth, as does unrolling.
-constexpr size_t kVectorsPastFirstCache = 256;
-
-template <class Functor, class Outputs, class... Operands>
-inline size_t map_in_order(size_t i, size_t end, Outputs outputs, Operands... operands) {
+// Maps most of the middle where the arrays are out of step, and returns the aligned index at which
+// to go on.
+template <class Functor, class Outputs, class T, class... Rest>
+inline size_t map_realigned(size_t last, Outputs outputs, const T* first, const T* second,
+                            Rest... rest) {
+  using Reader = Realigned<T, LightSplicer>;
   constexpr size_t N = Functor::kLanes;
-#pragma GCC unroll 1
-  for (; i < end; i += N) put(outputs, i, results_at<Functor, N>(i, operands...));
-  return i;
+  if constexpr (kRegisterBytes<T> == 32) {
+    const size_t i = aligned_index<N>(first);
+    if (Reader::lag(first, second) != 16) return i;
+    Reader reader(second, i, 16);
+    return map_spliced<Functor, 0>(i, last, outputs, first, Vec<T>{}, reader, rest...);
+  } else {
+    // A store across two pages takes as long as twenty others, and here a page has only 64. So the
+    // output is aligned, and the first input has a loop for each lag that malloc can give it.
+    size_t i = aligned_index<N>(outputs.first);
+    size_t second_lag = Reader::lag(outputs.first, second);
+    __asm__("" : "+r"(second_lag), "+r"(i));  // Or GCC runs out of registers.
+    if ((Reader::lag(outputs.first, first) | second_lag) == 0) return i;
+    if (!Reader::makes_up(second_lag)) return i;
+    Reader reader(second, i, second_lag);
+    const Vec<T> start = load<N>(first + i);
+    const size_t lag = Reader::lag(nullptr, first + i);
+    if (lag < 32) {
+      if (lag < 16) return map_spliced<Functor, 0>(i, last, outputs, first, start, reader, rest...);
+      return map_spliced<Functor, 16>(i, last, outputs, first, start, reader, rest...);
+    }
+    if (lag < 48) return map_spliced<Functor, 32>(i, last, outputs, first, start, reader, rest...);
+    return map_spliced<Functor, 48>(i, last, outputs, first, start, reader, rest...);
+  }
 }
 
 }  // namespace detail
@@ -167,28 +150,31 @@ inline std::enable_if_t<!Functor::kIsHeavy> map(size_t n, Outputs outputs, Opera
     }
     return;
   }
-  const size_t last = n - N;
   const auto head = results_at<Functor, N>(0, operands...);
-  const auto tail = results_at<Functor, N>(last, operands...);
-  if (POLYISA_OFTEN(n > 2 * N)) {
+  const auto tail = results_at<Functor, N>(n - N, operands...);
+  // Each barrier spares GCC a register or a jump. Saving a register would slow every call.
+  size_t last = n - N;
+  __asm__("" : "+r"(last));
+  if (POLYISA_OFTEN(last > N)) {
     size_t i = N;
-    __asm__("" : "+r"(i));  // Or GCC sets it on each way in, at the cost of a jump.
-    if (POLYISA_OFTEN(n > 3 * N)) {
+    __asm__("" : "+r"(i));
+    if (POLYISA_OFTEN(last > 2 * N)) {
+      const size_t end = last - N;
       // Aligning may add a vector, which it takes some eight cache lines to win back.
-      if (POLYISA_SELDOM(n > 512 / kRegisterBytes<float> * N)) {
-        i = first_aligned<N>(outputs.first, operands...);
+      if (POLYISA_SELDOM(last > (512 / kRegisterBytes<float> - 1) * N)) {
         if constexpr (realigns<Functor, std::remove_pointer_t<decltype(outputs.first)>,
                                Operands...>()) {
-          i = kRegisterBytes<float> == 64 && n >= kVectorsPastFirstCache * N
-                  ? map_in_order<Functor>(N, n - 4 * N, outputs, operands...)
-                  : map_realigned<Functor>(i, n - 4 * N, outputs, operands...);
+          i = map_realigned<Functor>(last, outputs, operands...);
+        } else {
+          i = first_aligned<N>(outputs.first, operands...);
         }
       }
+      start_loop(i);
       do {
         put(outputs, i, results_at<Functor, N>(i, operands...));
         put(outputs, i + N, results_at<Functor, N>(i + N, operands...));
         i += 2 * N;
-      } while (i < last - N);
+      } while (i < end);
     }
     if (POLYISA_OFTEN(i < last)) put(outputs, i, results_at<Functor, N>(i, operands...));
   }

@@ -14,13 +14,16 @@ namespace {
 namespace detail {
 
 #if POLYISA_HAS_AVX2
-// The index with which permd rotates a register so that it starts at this byte, at most 64. It
-// comes from a table, which is sooner than from a general register.
+// The index with which permd rotates a register so that it starts at this byte: a multiple of
+// 4, at most 64.
+// It comes from a table, which is sooner than from a general register. Indices of the next register
+// are negative, which permutations ignore.
 POLYISA_INLINE Vec<uint32_t>::Register words_from(size_t byte) {
-  alignas(64) static constexpr uint32_t kWords[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
-                                                      11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                                                      22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-  return load<kLanes<uint32_t>>(kWords + byte / 4).raw;
+  alignas(64) static constexpr int32_t kWords[32] = {
+      0,   1,   2,   3,   4,   5,   6,   7,  8,  9,  10, 11, 12, 13, 14, 15,
+      -16, -15, -14, -13, -12, -11, -10, -9, -8, -7, -6, -5, -4, -3, -2, -1};
+  const char* index = reinterpret_cast<const char*>(kWords) + byte;
+  return (Vec<uint32_t>::Register)load<kRegisterBytes<uint32_t>>(index).raw;
 }
 #endif
 
@@ -38,14 +41,36 @@ class Splicer {
 
   POLYISA_INLINE Words spliced(Words next) {
     Words both = previous_;
-    __asm__("vpermt2d %2, %1, %0" : "+v"(both) : "v"(index_), "v"(next));
-    previous_ = next;
+    previous_ = opaque(Vec<uint32_t>{next}).raw;  // Or GCC loads it again for its second use.
+    __asm__("vpermt2d %2, %1, %0" : "+v"(both) : "v"(index_), "v"(previous_));
     return both;
   }
 
  private:
   Words index_;
   Words previous_;
+};
+
+// Two instructions for that one, which on Zen 5 leave more room for another array's shuffle.
+class LightSplicer {
+ public:
+  using Words = Raw<uint32_t, 64>;
+
+  POLYISA_INLINE LightSplicer(Words first, size_t lag) : index_(words_from(lag)), rotated_(first) {
+    __asm__("vpmovd2m %1, %0" : "=Yk"(from_next_) : "v"(index_));
+  }
+
+  POLYISA_INLINE Words spliced(Words next) {
+    Words both = rotated_;
+    POLYISA_X86_2("permd", rotated_, index_, next);
+    __asm__("vpblendmd %2, %1, %0%{%3%}" : "=v"(both) : "v"(both), "v"(rotated_), "Yk"(from_next_));
+    return both;
+  }
+
+ private:
+  Words index_;
+  Words rotated_;
+  uint16_t from_next_;
 };
 #elif POLYISA_HAS_AVX2
 // Only the shuffle of whole halves is cheap.
@@ -57,9 +82,9 @@ class Splicer {
   POLYISA_INLINE Splicer(Words first, size_t /*lag*/) : previous_(middle(first, first)) {}
 
   POLYISA_INLINE Words spliced(Words next) {
-    const Words both = middle(previous_, next);
-    previous_ = next;
-    return both;
+    const Words low = previous_;
+    previous_ = opaque(Vec<uint64_t>{next}).raw;  // Or GCC loads it again for its second use.
+    return middle(low, previous_);
   }
 
  private:
@@ -70,9 +95,13 @@ class Splicer {
 
   Words previous_;
 };
+using LightSplicer = Splicer;
+#else
+class Splicer;
+using LightSplicer = Splicer;
 #endif
 
-template <class T>
+template <class T, class Splicing = Splicer>
 class Realigned;
 
 #if POLYISA_SIMD_AVX512 || POLYISA_HAS_AVX2
@@ -80,38 +109,74 @@ constexpr bool kCanRealign = true;
 
 // Gives an array's registers in order, from the index `first`, at which the array `aligned` starts
 // a register. It reads up to a register ahead.
-template <class T>
+template <class T, class Splicing>
 class Realigned {
  public:
-  // Whether the two are out of step, and by an amount that a shuffle can make up.
-  POLYISA_INLINE static bool helps(const T* aligned, const T* array) {
-    return lag(aligned, array) != 0 && lag(aligned, array) % Splicer::kStepBytes == 0;
-  }
-
-  POLYISA_INLINE Realigned(const T* aligned, const T* array, size_t first)
-      : splicer_((Words)load<kLanes<T>>(array + first).raw, lag(aligned, array)),
-        ahead_(reinterpret_cast<const char*>(array) + (sizeof(Words) - lag(aligned, array))) {}
-
-  POLYISA_INLINE Vec<T> next(size_t at) {
-    // Without the barrier, GCC loads the register again for its second use.
-    const auto ahead = (Words)opaque(load<sizeof(Words)>(ahead_ + at * sizeof(T))).raw;
-    return {(typename Vec<T>::Register)splicer_.spliced(ahead)};
-  }
-
- private:
-  using Words = Splicer::Words;
-
   POLYISA_INLINE static size_t lag(const T* aligned, const T* array) {
     return (reinterpret_cast<uintptr_t>(array) - reinterpret_cast<uintptr_t>(aligned)) %
            sizeof(Words);
   }
 
-  Splicer splicer_;
+  POLYISA_INLINE static bool makes_up(size_t lag) { return lag % Splicer::kStepBytes == 0; }
+
+  // Whether the two are out of step, and by an amount that a shuffle can make up.
+  POLYISA_INLINE static bool helps(const T* aligned, const T* array) {
+    return lag(aligned, array) != 0 && makes_up(lag(aligned, array));
+  }
+
+  POLYISA_INLINE Realigned(const T* aligned, const T* array, size_t first)
+      : Realigned(array, first, lag(aligned, array)) {}
+
+  POLYISA_INLINE Realigned(const T* array, size_t first, size_t lag)
+      : splicer_((Words)load<kLanes<T>>(array + first).raw, lag),
+        ahead_(reinterpret_cast<const char*>(array) + (sizeof(Words) - lag)) {}
+
+  POLYISA_INLINE Vec<T> next(size_t at) {
+    const auto ahead = (Words)load<sizeof(Words)>(ahead_ + at * sizeof(T)).raw;
+    return {(typename Vec<T>::Register)splicer_.spliced(ahead)};
+  }
+
+ private:
+  using Words = typename Splicing::Words;
+
+  Splicing splicer_;
   const char* ahead_;
 };
 #else
 constexpr bool kCanRealign = false;
 #endif
+
+// As Realigned, but for a constant lag, whose shuffle is cheaper. It is made with the first
+// register that it should give. Only AVX-512 takes a lag other than 0.
+template <class T, size_t Lag>
+class Lagging {
+ public:
+  POLYISA_INLINE Lagging(const T* array, Vec<T> first) : array_(array), previous_(first.raw) {
+    if constexpr (Lag != 0) previous_ = from_byte<64 - Lag>(previous_, previous_);
+  }
+
+  POLYISA_INLINE Vec<T> next(size_t at) {
+    if constexpr (Lag == 0) {
+      return load<kLanes<T>>(array_ + at);
+    } else {
+      const Register low = previous_;
+      previous_ = load<kLanes<T>>(array_ + at + (64 - Lag) / sizeof(T)).raw;
+      return {from_byte<Lag>(low, previous_)};
+    }
+  }
+
+ private:
+  using Register = typename Vec<T>::Register;
+
+  template <size_t Byte>
+  POLYISA_INLINE static Register from_byte(Register low, Register high) {
+    __asm__("valignd %3, %1, %2, %0" : "=v"(low) : "v"(low), "v"(high), "i"(Byte / 4));
+    return low;
+  }
+
+  const T* array_;
+  Register previous_;
+};
 
 }  // namespace detail
 }  // namespace
