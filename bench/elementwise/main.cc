@@ -12,6 +12,7 @@
 #include "harness/compare.h"
 #include "limit.h"
 #include "peers.h"
+#include "placed.h"
 
 namespace {
 
@@ -21,7 +22,7 @@ constexpr size_t kPeriod = 4099;  // Inputs repeat, so that long ones are quick 
 constexpr size_t kOverread = 64;  // XNNPACK may read this far past an input.
 
 enum class Placement { kMalloc, kAligned };
-enum class Rivals { kAll, kLibraries, kBaseline };
+enum class Rivals { kAll, kLibraries, kBaseline, kPlacedLoops };
 
 struct Case {
   size_t n;
@@ -92,7 +93,7 @@ bench::Match prepare(const Function& function, const Case& c) {
   all.push_back(bench::ours(calling(variant(name, polyops_selected_target(name.c_str())), n)));
   if (c.rivals == Rivals::kBaseline) {
     all.push_back(bench::peer("baseline variant", calling(variant(name, "baseline"), n)));
-  } else {
+  } else if (c.rivals != Rivals::kPlacedLoops) {
     all.push_back(bench::peer("Eigen", calling(function.eigen, n)));
     if (c.rivals == Rivals::kAll)
       all.push_back(bench::peer("plain loop", calling(function.plain_loop, n)));
@@ -113,6 +114,11 @@ bench::Match prepare(const Function& function, const Case& c) {
   if (n < kShortBelow) {
     all.push_back(bench::limit("loads and stores", calling(straight_line_moves(bytes), bytes)));
     all.push_back(bench::shown("empty call", calling(do_nothing, 0)));
+  } else if (c.rivals == Rivals::kPlacedLoops) {
+    for (const PlacedLoop& placed : placed_loops(name, a.get(), b.get(), out.get())) {
+      all.push_back(bench::limit(placed.name, calling(placed.loop, bytes)));
+    }
+    all.push_back(bench::shown("aligned loads and stores", calling(move_bytes, bytes)));
   } else if (bytes >= 1024) {
     const auto moving = calling(n == kLongest ? stream_bytes : move_bytes, bytes);
     if (converts(function) && n < kLongest) {
@@ -154,10 +160,16 @@ int main(int argc, char** argv) {
     const auto cached = [&](const char* group) {
       return converts(f) ? "Flat f16 arithmetic in cache, whose limit is its conversions" : group;
     };
+    const auto add_in_l1 = [&](const char* group, size_t n, Placement placement) {
+      add(cached(group), f, {n, placement});
+      if (converts(f)) return;
+      add(std::string(group) + ", against the best loop for the addresses", f,
+          {n, placement, Rivals::kPlacedLoops});
+    };
     for (const size_t n : {between(64, 256), size_t{1000}, between(2000, 10000) / f.size}) {
-      add(cached("Flat, in L1, from malloc"), f, {n});
+      add_in_l1("Flat, in L1, from malloc", n, Placement::kMalloc);
     }
-    add(cached("Flat, in L1, aligned"), f, {between(2000, 10000) / f.size, Placement::kAligned});
+    add_in_l1("Flat, in L1, aligned", between(2000, 10000) / f.size, Placement::kAligned);
     add(cached("Flat, in L2 and L3"), f, {between(30000, 200000) / f.size});
     add(cached("Flat, in L2 and L3"), f, {between(500000, 3000000) / f.size});
     add("Flat, past the last cache", f, {kLongest});
