@@ -10,7 +10,7 @@
 
 #ifdef __clang__
 #pragma clang fp contract(off)
-#else
+#elif !defined(POLYISA_CONTRACTION_IS_OFF)  // By an option, which is quicker to compile.
 #pragma GCC optimize("fp-contract=off")
 #endif
 

@@ -1,43 +1,62 @@
 """Light element-wise expressions compile with fewer of GCC's passes, and lose nothing by it."""
 
+import json
+import platform
 import re
 
 import pytest
 
+from polyisa.lowering import passes
 from support.dispatch import generate
-from support.machines import on_x86_linux
-from support.project import ROOT, need, run
+from support.project import ROOT, Project, need, run
 
-pytestmark = on_x86_linux
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 has them")
 
 SPEC = "library: demo\nkernels:\n  norm: {types: [f32], inputs: [a, b], expr: a * a + b * b}\n"
+UNIT = "demo_expressions.avx2.cc"
 
 
-def avx2_unit(folder):
-    return next(folder.rglob("demo_expressions.avx2.cc"))
+def level(command):
+    return re.findall(r" -O(\w)", command)[-1]
 
 
 @pytest.mark.parametrize(
-    ("other", "has_few"),
+    ("compiler", "other", "expected"),
     [
-        ("expr: 'max(x, 0)'", True),
-        ("expr: exp(x)", False),
-        ("expr: x + x, tensor: true", False),
-        ("expr: x, reduce: sum", False),
+        ("g++", "expr: 'max(x, 0)'", "1"),
+        ("clang++", "expr: 'max(x, 0)'", "3"),
+        ("g++", "expr: exp(x)", "3"),
+        ("g++", "expr: x + x, tensor: true", "3"),
+        ("g++", "expr: x, reduce: sum", "3"),
     ],
 )
-def test_one_demanding_kernel_keeps_every_pass(tmp_path, other, has_few):
+def test_make_keeps_every_pass_for_one_demanding_kernel(tmp_path, compiler, other, expected):
+    need("make", compiler)
     generate(tmp_path, SPEC + f"  other: {{types: [f32], inputs: [x], {other}}}\n")
-    assert ("few_passes.h" in avx2_unit(tmp_path).read_text()) == has_few
+    wanted = "./" + UNIT.replace(".cc", ".o")
+    command = run("make", "-n", "-f", "demo.mk", f"CXX={compiler}", wanted, cwd=tmp_path).stdout
+    assert level(command) == expected
+
+
+def test_cmake_passes_the_options(tmp_path):
+    need("g++")
+    project = Project(tmp_path)
+    project.write("kernels.yaml", SPEC)
+    project.write_cmake("polyisa_add_library(demo SPEC kernels.yaml)", languages="CXX")
+    project.configure("-DCMAKE_CXX_COMPILER=g++", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    entries = json.loads((project.build_dir / "compile_commands.json").read_text())
+    assert [level(entry["command"]) for entry in entries if entry["file"].endswith(UNIT)] == ["1"]
 
 
 @pytest.mark.parametrize("compiler", ["g++", "x86_64-conda-linux-gnu-g++"])
-def test_the_code_is_still_inlined_unfused_and_clears_the_registers(tmp_path, compiler):
+@pytest.mark.parametrize("target", ["avx2", "avx512"])
+def test_the_code_is_still_inlined_unfused_and_clears_the_registers(tmp_path, compiler, target):
     need(compiler)
     generate(tmp_path, SPEC)
-    options = ("-std=c++17", "-O3", "-Wall", "-Wextra", "-Werror", f"-I{ROOT / 'runtime'}")
-    assembly = run(compiler, *options, "-S", "-o-", avx2_unit(tmp_path)).stdout
-    variant = re.search(r"^demo_norm\w*_on_avx2:.*?\.cfi_endproc", assembly, re.M | re.S)[0]
+    options = ("-std=c++17", *passes.FEW, "-Wall", "-Wextra", "-Werror", f"-I{ROOT / 'runtime'}")
+    unit = tmp_path / f"demo_expressions.{target}.cc"
+    assembly = run(compiler, *options, "-S", "-o-", unit).stdout
+    variant = re.search(rf"^demo_norm\w*_on_{target}:.*?\.cfi_endproc", assembly, re.M | re.S)[0]
     assert "vmulps" in variant
     assert "vzeroupper" in variant
     assert not re.search(r"\b(call|vfm\w+)\b", variant)

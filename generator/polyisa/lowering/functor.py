@@ -62,20 +62,9 @@ def _parts(function: Function) -> Iterator[str]:
     yield from (_PARTS[step.op] for step in formula.steps if step.op in _PARTS)
 
 
-def _needs_every_pass(function: Function, target: Target) -> bool:
-    """Reductions and tensors rely on the compiler to unroll, and heavy formulas to simplify."""
-    formula = function.formula
-    assert formula is not None
-    if formula.reduces or function.kernel.tensor:
-        return True
-    return lowered(formula, target, function.kernel.tolerance is not None).is_heavy
-
-
-def includes(functions: Sequence[Function], target: Target) -> list[str]:
+def includes(functions: Sequence[Function]) -> list[str]:
     """Only the parts of the vector layer that are needed, which keeps units quick to compile."""
     parts = sorted({part for function in functions for part in _parts(function)})
-    if not any(_needs_every_pass(function, target) for function in functions):
-        parts.insert(0, "few_passes")
     return [f"polyisa/simd/{part}.h" for part in parts]
 
 

@@ -9,6 +9,7 @@ from polyisa.cpp.catalog import Catalog
 from polyisa.isa import spelling
 from polyisa.isa.features import FEATURES, macro_of
 from polyisa.isa.targets import Target, baseline
+from polyisa.lowering import passes
 from polyisa.plan import Function, Plan
 from polyisa.render import GeneratedFile, Role, render
 from polyisa.spec.model import Signature
@@ -38,9 +39,8 @@ def files(plan: Plan) -> Iterator[GeneratedFile]:
     entry_points = lay_out("dispatch/entry_points.cc.j2", entries=list(map(_entry, plan.functions)))
     yield GeneratedFile(f"{library}_entry_points.cc", entry_points, Role.SUPPORT)
     options = spelling.compiler_flags(baseline(plan.architecture))
-    yield GeneratedFile(
-        "flags.cmake", render("dispatch/flags.cmake.j2", options=options), Role.OTHER
-    )
+    flags = render("dispatch/flags.cmake.j2", options=options, few_passes=passes.FEW)
+    yield GeneratedFile("flags.cmake", flags, Role.OTHER)
 
 
 def _describe(target: Target) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from polyisa.isa.spelling import compiler_flags
 from polyisa.isa.targets import baseline
+from polyisa.lowering import passes
 from polyisa.plan import Plan
 from polyisa.render import GeneratedFile, Role, render
 from polyisa.resources import RUNTIME_DIR
@@ -21,5 +22,7 @@ def files(plan: Plan) -> Iterator[GeneratedFile]:
         plan=plan,
         runtime=_make_word(RUNTIME_DIR.as_posix()),
         baseline_options=" ".join(compiler_flags(baseline(plan.architecture))),
+        light_units=[unit for unit in plan.units if passes.is_light(plan, unit)],
+        few_passes=" ".join(passes.FEW),
     )
     yield GeneratedFile(f"{plan.library}.mk", text, Role.OTHER)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from polyisa.cpp import calls, source
 from polyisa.cpp.headers import INTRINSICS, LocalHeaders
 from polyisa.cpp.outline import outline
-from polyisa.lowering import elementwise, functor, reduction
+from polyisa.lowering import elementwise, functor, passes, reduction
 from polyisa.outputs import tensor
 from polyisa.plan import Plan, Unit
 from polyisa.render import GeneratedFile, Role, render
@@ -25,7 +25,7 @@ def _spelt(headers: Iterable[str]) -> list[str]:
 
 def _expression_unit(plan: Plan, unit: Unit) -> str:
     functions = [function for kernel in unit.kernels for function in plan.functions_of(kernel)]
-    headers = list(functor.includes(functions, unit.target))
+    headers = list(functor.includes(functions))
     if any(kernel.tensor for kernel in unit.kernels):
         headers += tensor.includes()
     definitions = []
@@ -101,4 +101,12 @@ def files(plan: Plan) -> Iterator[GeneratedFile]:
             inputs = [*sources, *local.paths]
         else:
             text, inputs = _expression_unit(plan, unit), []
-        yield GeneratedFile(unit.file, text, Role.VARIANTS, unit.target, unit.relaxed, inputs)
+        yield GeneratedFile(
+            unit.file,
+            text,
+            Role.VARIANTS,
+            unit.target,
+            unit.relaxed,
+            inputs,
+            passes.is_light(plan, unit),
+        )
