@@ -62,6 +62,21 @@ TEST_P(BlockedFloats, TransposedOperandsGiveATransposedProduct) {
   }
 }
 
+// A c whose rows are not contiguous is summed in the scratch memory, in pieces of up to 192 rows.
+TEST_P(BlockedFloats, StridedResultsComeInPieces) {
+  if (is_quick()) GTEST_SKIP() << "too long for an emulator";
+  const Context context = make_context(2);
+  for (int trial = 0; trial < 12; ++trial) {
+    const DLDataType type = draw_float(random);
+    const Sides sides{random.between(150, 450), random.between(300, 600), random.between(1, 500)};
+    Case product(
+        random, {type, type, type}, sides,
+        {draw_order(random), draw_order(random), trial % 2 ? Order::kColumns : draw_order(random)});
+    product.set_bias(std::vector<double>(static_cast<size_t>(sides.n), 0.5));
+    ASSERT_TRUE(product.passes(trial % 3 ? nullptr : context.get()));
+  }
+}
+
 TEST_P(BlockedFloats, EveryRowOfBMayBeTheSame) {
   Array a(kF32, {6, 700}), b(kF32, {700, 256}, {0, 1}), c(kF32, {6, 256});
   a.fill(2);

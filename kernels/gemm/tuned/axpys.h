@@ -93,7 +93,7 @@ POLYISA_INLINE auto axpy_for(Index rows, Index terms) {
 // `c` is the row from column `first` on.
 template <class Step>
 POLYISA_INLINE void store_axpy_row(const Product& p, const typename Step::Sum* sums,
-                                   Cover<Step> cover, Index first, const Output& c) {
+                                   Cover<Step> cover, Index first, Output c) {
   using Sum = typename Step::Sum;
   constexpr Index kLanes = Step::kColumns, kSize = sizeof(Sum);
   const Index apart = p.m * kLanes;
@@ -107,7 +107,13 @@ POLYISA_INLINE void store_axpy_row(const Product& p, const typename Step::Sum* s
   Index done = 0;
   do {
     const Index begin = cover.at / kSize, end = begin + kLanes;
-    store_sums(p, first + done, sums + done - begin, end - done, from(c, 0, done).data, c.column);
+    const Sum* const values = sums + done - begin;
+    if (stores_plain_sums(p)) {
+      for (Index i = 0; i < end - done; ++i)
+        *as_pointer<Sum>(c.data + (done + i) * c.column) = values[i];
+    } else {
+      store_sums(p, first + done, values, end - done, from(c, 0, done).data, c.column);
+    }
     done = end;
     sums += apart;
   } while (cover.move_on());

@@ -5,6 +5,7 @@
 
 #include "operands.h"
 #include "panel.h"
+#include "staging.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -18,7 +19,8 @@ class Blocked {
       : p_(p),
         n_(n),
         blocking_(choose_blocking<Step>(p, n, weights != nullptr)),
-        operands_(p, blocking_, weights) {}
+        operands_(p, blocking_, weights),
+        staging_(p) {}
   Blocked(const Blocked&) = delete;
 
   POLYISA_INLINE bool run() const {
@@ -32,7 +34,7 @@ class Blocked {
               TileKernels<Step>::height_of(blocking_.vectors),
               2 * Step::kColumns,
               steps,
-              operands_.scratch_bytes(),
+              operands_.scratch_bytes() + staging_.bytes(),
               run_part,
               this};
     // Each cut across the rows packs b once more.
@@ -40,27 +42,37 @@ class Blocked {
     return run_in_parts(p_, work);
   }
 
- private:
-  using Sum = typename Step::Sum;
-
-  static void run_part(const void* plan, const Part& part) {
-    const Blocked& self = *static_cast<const Blocked*>(plan);
-    const Blocking& blocking = self.blocking_;
-    const Index k = self.p_.k;
-    const Index height = blocking.is_one_block_wide ? self.p_.m : blocking.height;
-    for (Index term = 0; term < k; term += blocking.depth) {
+  // `c` begins with the part.
+  [[gnu::noinline]] void cover(const Part& part, const Output& c) const {
+    const Index k = p_.k;
+    const Index height = blocking_.is_one_block_wide ? p_.m : blocking_.height;
+    for (Index term = 0; term < k; term += blocking_.depth) {
       for (Index row = part.rows.begin; row < part.rows.end; row += height) {
         for (Index column = part.columns.begin; column < part.columns.end;
-             column += blocking.width) {
-          self.run_block(part, {{term, smaller(term + blocking.depth, k)},
-                                {row, smaller(row + height, part.rows.end)},
-                                {column, smaller(column + blocking.width, part.columns.end)}});
+             column += blocking_.width) {
+          run_block(part, from(c, row - part.rows.begin, column - part.columns.begin),
+                    {{term, smaller(term + blocking_.depth, k)},
+                     {row, smaller(row + height, part.rows.end)},
+                     {column, smaller(column + blocking_.width, part.columns.end)}});
         }
       }
     }
   }
 
-  POLYISA_INLINE void run_block(const Part& part, const Block& block) const {
+ private:
+  using Sum = typename Step::Sum;
+
+  static void run_part(const void* plan, const Part& part) {
+    const Blocked& self = *static_cast<const Blocked*>(plan);
+    if constexpr (kIsFloat<Step>) {
+      if (self.staging_.bytes() != 0)
+        return self.staging_.run(self, part, part.scratch + self.operands_.scratch_bytes());
+    }
+    self.cover(part, from(part.item.c, part.rows.begin, part.columns.begin));
+  }
+
+  // `c` begins with the block.
+  POLYISA_INLINE void run_block(const Part& part, const Output& c, const Block& block) const {
     const Index width = block.columns.length();
     const Streams b = operands_.prepare_b(part, block);
     const Sum* starts = operands_.column_starts(part, block, b);
@@ -87,8 +99,8 @@ class Blocked {
         move_to(0);
         if (!is_packed)
           read_whole_vectors<Step>(tile, from(part.item.b, block.terms.begin, block.columns.begin));
-        column = run_band<Step>(tile, from(part.item.c, rows.begin, block.columns.begin),
-                                rows.length(), width, blocking_.vectors);
+        column = run_band<Step>(tile, from(c, rows.begin - block.rows.begin, 0), rows.length(),
+                                width, blocking_.vectors);
       }
       for (Index count; column < width; column += count) {
         const Index vectors =
@@ -103,7 +115,7 @@ class Blocked {
           prefetch_a(block, {block.terms, rows, columns}, tile);
         if (blocking_.prefetches_b) prefetch_b(part, block, {block.terms, rows, columns}, tile);
         run_panel<Step>(p_, tile,
-                        {from(part.item.c, rows.begin, columns.begin), rows.length(), count,
+                        {from(c, rows.begin - block.rows.begin, column), rows.length(), count,
                          columns.begin, a.row_terms});
       }
       is_packed = blocking_.b != SourceOfB::kInPlace;
@@ -173,6 +185,7 @@ class Blocked {
   Index n_;
   Blocking blocking_;
   Operands<Step> operands_;
+  Staging<Step> staging_;
 };
 
 // Covers the first n columns of c. False if there is no scratch memory.

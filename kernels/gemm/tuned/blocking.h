@@ -61,6 +61,12 @@ constexpr bool crowds_sets(Index stride) {
          (kRegisters == 16 && stride > kLine && (stride + 12) % 4096 <= 24);
 }
 
+// The second cache serves a transposed a well, unless its stride crowds it into a few sets.
+constexpr bool reads_a_well(const Product& p, Index size, Index l2) {
+  return p.a.row == size && p.k * larger(p.a.column, -p.a.column) <= l2 / 2 &&
+         !crowds_sets(p.a.column);
+}
+
 // Few rows take the widest tile that holds them all, so that b is read once.
 template <class Step>
 POLYISA_INLINE Index widest_tile(Index m, Index n, bool b_is_near) {
@@ -105,17 +111,20 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
   const Index tile_width = blocking.vectors * Step::kColumns;
   const bool cached = blocking.b == SourceOfB::kCached;
   const bool one_pass = p.m <= TileKernels<Step>::height_of(blocking.vectors);
-  // For one strip of a, a copy of b costs more than it saves.
-  const bool few_passes = p.m <= (blocking.b_is_in_memory ? kStrip / 3 : kStrip);
+  // For a strip of a, a copy of b costs more than it saves. For several too, if their panels of b
+  // stay in the first cache.
+  const Index most_rows = blocking.b_is_in_memory ? kStrip / 3
+                          : blocking.prefetches_b ? kStrip
+                          : p.k < kManyTerms      ? 4 * kStrip
+                          : kRegisters == 32      ? 2 * kStrip
+                                                  : kStrip;
+  const bool few_passes = p.m <= most_rows;
   const bool in_place =
       !cached && p.b.column == kSize && (one_pass || (few_passes && !crowds_sets(p.b.row)));
   if (in_place) blocking.b = SourceOfB::kInPlace;
 
-  // The second cache serves a strided a well, unless its stride crowds it into a few sets.
-  const bool a_is_near =
-      p.k * larger(p.a.column, -p.a.column) <= l2 / 2 && !crowds_sets(p.a.column);
-  blocking.packs_a = p.a.column != kSize && !in_place && !(p.a.row == kSize && a_is_near);
-
+  const bool repays_packing = (n >= 512 && !one_pass) || (!in_place && !reads_a_well(p, kSize, l2));
+  blocking.packs_a = p.a.column != kSize && repays_packing;
   Index deepest = smaller(kMostTerms, larger(l2 / 256, 256) / kSize);
   if (in_place || n <= tile_width) deepest *= 2;
   if (cached && one_pass) deepest = p.k;
@@ -137,11 +146,10 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
   const bool is_deep = p.k >= kManyTerms;
   blocking.a_is_far = is_deep && n > tile_width && p.a.column == kSize && p.m > kStrip &&
                       p.m * p.k * kSize > l2 / 2;
-  blocking.c_is_far = is_deep && p.m * n * kSize > l2;
+  blocking.c_is_far = is_deep && p.c.column == kSize && p.m * n * kSize > l2;
   // A row of tiles is one call, which matters where each is soon over.
   const bool is_plain_in_place = !blocking.prefetches_b && !blocking.b_is_in_memory && p.b.row != 0;
-  blocking.walks_rows = n > 2 * tile_width && p.c.column == kSize &&
-                        (in_place ? is_plain_in_place : p.k <= kFewTerms);
+  blocking.walks_rows = n > 2 * tile_width && (in_place ? is_plain_in_place : p.k <= kFewTerms);
 }
 
 template <class Step>

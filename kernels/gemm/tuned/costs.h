@@ -3,6 +3,7 @@
 #ifndef POLYOPS_GEMM_TUNED_COSTS_H_
 #define POLYOPS_GEMM_TUNED_COSTS_H_
 
+#include "blocking.h"
 #include "dots.h"
 
 POLYISA_BEGIN_TARGET
@@ -55,15 +56,18 @@ class Costs {
     const Index rows = vectors == 1 ? larger(p.m, 8) * 5 / 4 : p.m;
     Index each_vector = steps * (rows + (p.b.column == kSize ? 0 : kTransposing));
     if (kIsFloat<Step> && p.c.column != kSize) each_vector += kStoringTransposed * (p.m + 5);
+    if (p.a.column == kSize) return total(vectors, each_vector, 0);
+    const auto l2 = static_cast<Index>(polyops_hardware()->l2_bytes);
     const Index of_a =
-        p.a.column == kSize ? 0 : kReadingStridedA * divide_up(p.m, Step::kColumns) * steps;
-    return total(vectors, each_vector, of_a);
+        p.m <= kStrip || reads_a_well(p, kSize, l2) ? kReadingStridedA : kTransposing;
+    return total(vectors, each_vector, of_a * divide_up(p.m, Step::kColumns) * steps);
   }
 
   // Many lines by a few, which are packed first.
   POLYISA_INLINE static double dots(Index many, Index few, Index k, bool few_are_contiguous) {
     const Index vectors = divide_up(k, kSpan<Dot>);
-    const Index each_line = few * (vectors * 5 / 4 + kFinishing) + vectors / 4;
+    const Index each_line =
+        few * (vectors * (kRegisters == 32 ? 10 : 9) / 8 + kFinishing) + vectors / 4;
     const Index packing = few * vectors * (few_are_contiguous ? 2 : kTransposing);
     return total(round_up(many, kDotLines), each_line, packing);
   }

@@ -99,11 +99,7 @@ template <class Step>
     if (tile.scaling.adds)
       copy_to_rows<Sum>({c.data, c.row, c.column}, rows, columns, sums, row_bytes);
     cover_panel<Step>(tile, rows, vectors);
-    if (c.column != sizeof(Sum) && c.row == sizeof(Sum) && rows >= 4) {
-      copy_from_rows_turned<Sum, kMostVectors * Step::kColumns>(sums, row_bytes, rows, columns, c);
-    } else {
-      copy_from_rows<Sum>(sums, row_bytes, rows, columns, c);
-    }
+    copy_from_rows<Sum>(sums, row_bytes, rows, columns, c);
   } else {
     cover_panel<Step>(tile, rows, vectors);
     const RawSums raw{sums, row_bytes, rows, columns, panel.first_column, panel.row_terms};

@@ -108,12 +108,11 @@ void copy_to_rows(const Input& matrix, Index rows, Index columns, char* to, Inde
   }
 }
 
-// The reverse of copy_to_rows.
+// The reverse of copy_to_rows, into contiguous rows.
 template <class T>
 [[gnu::noinline]] void copy_from_rows(const char* copy, Index copy_row, Index rows, Index columns,
                                       const Output& to) {
-  constexpr Index kSize = sizeof(T), kWidth = simd::kLanes<T>;
-  if (to.column != kSize) return copy_elements({copy, copy_row, kSize}, to, rows, columns, kSize);
+  constexpr Index kWidth = simd::kLanes<T>;
   for (Index i = 0; i < columns; i += kWidth) {
     const Index count = smaller(columns - i, kWidth);
     for (Index row = 0; row < rows; ++row) {
@@ -123,16 +122,22 @@ template <class T>
   }
 }
 
-// The same, for up to kMostColumns, into a matrix whose columns are contiguous.
-template <class T, Index kMostColumns>
-POLYISA_INLINE void copy_from_rows_turned(const char* copy, Index copy_row, Index rows,
-                                          Index columns, const Output& to) {
-  constexpr Index kWidth = simd::kLanes<T>, kBytes = kWidth * Index{sizeof(T)};
-  alignas(kLine) char turned[kMostColumns * kBytes];
-  for (Index row = 0; row < rows; row += kWidth) {
-    const Index count = smaller(rows - row, kWidth);
-    transpose_lines<T, kWidth>(copy + row * copy_row, copy_row, count, columns, turned, kBytes);
-    copy_from_rows<T>(turned, kBytes, columns, count, transposed(from(to, row, 0)));
+// The same, into a matrix whose rows are not contiguous.
+template <class T>
+[[gnu::noinline]] void scatter_from_rows(const char* copy, Index copy_row, Index rows,
+                                         Index columns, const Output& to) {
+  constexpr Index kSize = sizeof(T), kWidth = simd::kLanes<T>, kBytes = kWidth * kSize, kPiece = 64;
+  if (to.row != kSize || rows < 4)
+    return copy_elements({copy, copy_row, kSize}, to, rows, columns, kSize);
+  alignas(kLine) char turned[kPiece * kBytes];
+  for (Index column = 0; column < columns; column += kPiece) {
+    const Index length = smaller(columns - column, kPiece);
+    for (Index row = 0; row < rows; row += kWidth) {
+      const Index count = smaller(rows - row, kWidth);
+      transpose_lines<T, kWidth>(copy + row * copy_row + column * kSize, copy_row, count, length,
+                                 turned, kBytes);
+      copy_from_rows<T>(turned, kBytes, length, count, transposed(from(to, row, column)));
+    }
   }
 }
 
