@@ -85,6 +85,8 @@ TEST(Memory, NoRoomForTheCacheIsNoError) {
   Random random(1);
   const Context context = make_context(1, true);
   Case product(random, kFloats, {20, 64, 150}, kPacked);
+  // A bias, like a key, rules out the transposed product, so both calls need the same scratch.
+  product.set_bias(std::vector<double>(64, 1));
   ASSERT_EQ(product.run(context.get()), 0);
   product.options.b_key = 1;
   product.c.fill(7);
