@@ -59,6 +59,8 @@ bench::Match match(const Rivals<T>& rivals, size_t n, bench::Side clones_side) {
   } else {
     const Kernel moving = bytes < kPastTheCache ? move_bytes : stream_bytes;
     result.contestants.push_back(bench::limit("aligned loads and stores", call(moving, bytes)));
+    // How far two timings of the same code can differ.
+    result.contestants.push_back(bench::shown("polyisa again", call(rivals.ours, n)));
   }
   result.agrees = [buffer, n, expected = rivals.expected](const bench::Contestant& contestant) {
     std::fill(buffer[2].begin(), buffer[2].end(), T{-1});
