@@ -1,4 +1,4 @@
-#include "suite.h"
+#include "matmul_call.h"
 
 #if HAVE_EIGEN
 
@@ -18,11 +18,18 @@ template <class T, int kOrder>
 using View = Eigen::Map<Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, kOrder>>;
 
 template <class T, int kOrderOfA, int kOrderOfB>
-bench::Contestant product(const Floats<T>& o) {
-  return bench::peer("Eigen", [o, s = o->shape, a = o->a.data(), b = o->b.data(), c = o->c.data()] {
+void add_product(const Floats<T>& o, Contestants& contestants) {
+  const auto product = [ o, s = o->shape, a = o->a.data(), b = o->b.data(), c = o->c.data() ]()
+      __attribute__((always_inline)) {
     View<T, Eigen::RowMajor>(c, s.m, s.n).noalias() =
         View<T, kOrderOfA>(a, s.m, s.k) * View<T, kOrderOfB>(b, s.k, s.n);
-  });
+  };
+  contestants.push_back(bench::peer("Eigen", product));
+  if (!o->shape.is_quick()) return;
+  contestants.push_back(bench::shown("checks, then Eigen", [checks = checked_call(o), product] {
+    checks();
+    product();
+  }));
 }
 
 }  // namespace
@@ -31,12 +38,9 @@ template <class T>
 void add_eigen(const Floats<T>& o, Contestants& contestants) {
   bench::note_eigen_version();
   // Each layout takes seconds to compile, so only those that the suite draws are here.
-  if (!o->shape.trans_a && !o->shape.trans_b) {
-    contestants.push_back(product<T, Eigen::RowMajor, Eigen::RowMajor>(o));
-  } else {
-    contestants.push_back(o->shape.trans_a ? product<T, Eigen::ColMajor, Eigen::RowMajor>(o)
-                                           : product<T, Eigen::RowMajor, Eigen::ColMajor>(o));
-  }
+  if (o->shape.trans_a) return add_product<T, Eigen::ColMajor, Eigen::RowMajor>(o, contestants);
+  if (o->shape.trans_b) return add_product<T, Eigen::RowMajor, Eigen::ColMajor>(o, contestants);
+  add_product<T, Eigen::RowMajor, Eigen::RowMajor>(o, contestants);
 }
 
 template void add_eigen(const Floats<float>&, Contestants&);

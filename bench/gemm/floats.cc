@@ -23,24 +23,6 @@ bench::Contestant our_product(const Floats<T>& o) {
 }  // namespace
 
 template <class T>
-bench::Contestant checked_call(const std::string& name, const Floats<T>& o, Kernel kernel) {
-  if constexpr (std::is_same_v<T, float>) {
-    return bench::shown(name, [o, kernel, s = o->shape, a = o->a.data(), b = o->b.data(),
-                               c = o->c.data(), lda = o->lda, ldb = o->ldb] {
-      checked_sgemm(s.trans_a, s.trans_b, s.m, s.n, s.k, 1, a, lda, b, ldb, 0, c, s.n, kernel);
-    });
-  } else {
-    return bench::shown(name, [o, kernel, t = std::make_shared<Tensors>(*o),
-                               options = polyops_matmul_options{}] {
-      checked_f64_matmul(kernel, &t->a.tensor, &t->b.tensor, &t->c.tensor, &options);
-    });
-  }
-}
-
-template bench::Contestant checked_call(const std::string&, const Floats<float>&, Kernel);
-template bench::Contestant checked_call(const std::string&, const Floats<double>&, Kernel);
-
-template <class T>
 bench::Match float_match(const Shape& shape, const Setting& setting) {
   const auto o = std::make_shared<Operands<T, T, T>>(shape, setting);
   std::minstd_rand random(bench::seed());
@@ -50,8 +32,7 @@ bench::Match float_match(const Shape& shape, const Setting& setting) {
 
   bench::Match match;
   match.contestants.push_back(our_product(o));
-  if (shape.multiply_adds() <= 16 * 16 * 16)
-    match.contestants.push_back(checked_call("checks alone", o, nullptr));
+  if (shape.is_quick()) match.contestants.push_back(bench::shown("checks alone", checked_call(o)));
   add_blas_peers(o, match.contestants);
   if constexpr (HAVE_EIGEN) {
     if (setting.threads == 1) add_eigen(o, match.contestants);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "suite.h"
+#include "matmul_call.h"
 
 namespace gemm_bench {
 
@@ -22,10 +22,12 @@ void add_libxsmm(const Floats<T>& o, Contestants& contestants) {
   T *a = o->a.data(), *b = o->b.data(), *c = o->c.data();
   contestants.push_back(bench::peer("LIBXSMM", [o, find, a, b, c] { find()(b, a, c); }));
   const auto kernel = reinterpret_cast<Kernel>(find().kernel().xmm);
-  contestants.push_back(checked_call("checks, then LIBXSMM compiled for the shape", o, kernel));
+  if (!s.is_quick()) return;
+  contestants.push_back(
+      bench::shown("checks, then LIBXSMM compiled for the shape", checked_call(o, kernel)));
   if (std::max({s.m, s.n, s.k}) > 16) return;
-  contestants.push_back(bench::limit("LIBXSMM, compiled for the shape",
-                                     [o, kernel, a, b, c] { kernel(b, a, c); }));
+  contestants.push_back(
+      bench::limit("LIBXSMM, compiled for the shape", [o, kernel, a, b, c] { kernel(b, a, c); }));
 }
 
 template void add_libxsmm(const Floats<float>&, Contestants&);

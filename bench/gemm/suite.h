@@ -10,7 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "checked_call.h"
 #include "harness/compare.h"
 
 namespace gemm_bench {
@@ -20,6 +19,7 @@ struct Shape {
   bool trans_a = false, trans_b = false;
 
   double multiply_adds() const { return static_cast<double>(m) * n * k; }
+  bool is_quick() const { return multiply_adds() <= 16 * 16 * 16; }  // So that a call shows.
   std::string name() const {
     return std::to_string(m) + "x" + std::to_string(n) + "x" + std::to_string(k) +
            (trans_a ? " aT" : "") + (trans_b ? " bT" : "");
@@ -80,10 +80,6 @@ void add_onednn(const Floats<float>& operands, Contestants& contestants);
 void add_onednn(const Integers<int32_t>& operands, Contestants& contestants);
 void add_onednn(const Integers<uint8_t>& operands, const Requantisation& requantisation,
                 Contestants& contestants);
-
-// What our own call would take, if it had only to check its arguments and jump to that kernel.
-template <class T>
-bench::Contestant checked_call(const std::string& name, const Floats<T>& operands, Kernel kernel);
 
 // Adds the limit, where it is known: one thread's share of the multiply-adds, on registers alone.
 template <class T>

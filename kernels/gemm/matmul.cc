@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "small.h"
+#include "dense.h"
 #include "tensors.h"
 
 namespace polyops::gemm {
@@ -23,18 +23,20 @@ uint64_t kind_of_matrix(uint8_t code, uint8_t bits) {
   return kind_of({nullptr, {}, 2, {code, bits, 1}, nullptr, nullptr, 0});
 }
 
+// From the lower half of the address space, no matrix within the limits below can wrap.
+[[gnu::always_inline]] inline bool can_be_read(const DLTensor& tensor) {
+  static constexpr DLDeviceType kCpu = kDLCPU;
+  return holds(std::memcmp(&tensor.device.device_type, &kCpu, sizeof kCpu) == 0) &&
+         holds(tensor.shape) && holds(reinterpret_cast<intptr_t>(tensor.data) > 0);
+}
+
 // A tensor of two dimensions. Strides are in elements.
 struct PlainMatrix {
   // So that no size overflows, even in 32 bits.
   static constexpr uint64_t kLimit = 8192;
 
   [[gnu::always_inline]] bool read(const DLTensor& tensor, Index size) {
-    static constexpr DLDeviceType kCpu = kDLCPU;
-    // From the lower half of the address space, no matrix of this size can wrap.
-    if (!holds(std::memcmp(&tensor.device.device_type, &kCpu, sizeof kCpu) == 0) ||
-        !holds(tensor.shape) || !holds(reinterpret_cast<intptr_t>(tensor.data) > 0)) {
-      return false;
-    }
+    if (!can_be_read(tensor)) return false;
     const auto last_row = static_cast<uint64_t>(tensor.shape[0]) - 1,
                last_column = static_cast<uint64_t>(tensor.shape[1]) - 1;
     const uint64_t down =
@@ -90,6 +92,11 @@ struct PlainMatrix {
   return multiply_in(context, b, options, p);
 }
 
+template <class T>
+[[gnu::always_inline]] inline bool is_quick(const SmallProduct<T>& p, bool b_has_rows) {
+  return sides_are_up_to(64, p.m, p.n, p.k) || (is_small(p, b_has_rows) && !is_worth_threads(p));
+}
+
 // Reads matrices of T straight into a small product. Each goes to memory before the next is read,
 // which is cheaper than saving registers to hold them all.
 template <class T>
@@ -121,18 +128,87 @@ template <class T>
   p.b = reinterpret_cast<const T*>(matrix.data);
   p.b_line = b_has_rows ? matrix.row : matrix.column;
   const SmallKernels<T>* kernels = small_kernels<T>();
-  if (!holds(kernels)) return false;
-  if (!sides_are_up_to(64, p.m, p.n, p.k) && (!is_small(p, b_has_rows) || is_worth_threads(p)))
-    return false;
+  if (!holds(kernels) || !is_quick(p, b_has_rows)) return false;
   kernels->run(p, b_has_rows);
   return true;
 }
 
+constexpr polyops_matmul_options kNoOptions{};
+
 bool asks_for_plain_sums(const polyops_matmul_options& options) {
   const int32_t numbers =
       options.a_zero_point | options.b_zero_point | options.c_zero_point | options.clamp;
-  return holds(numbers == 0) && holds(!options.bias) && holds(!options.multiplier) &&
-         holds(!options.exponent);
+  const auto bits = [](const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); };
+  return holds(numbers == 0) &&
+         holds((bits(options.bias) | bits(options.multiplier) | bits(options.exponent)) == 0);
+}
+
+[[gnu::noinline]] int any_matmul(polyops_context* context, const DLTensor* a, const DLTensor* b,
+                                 DLTensor* c, const polyops_matmul_options* given) {
+  const polyops_matmul_options& options = given ? *given : kNoOptions;
+  if (!holds(a) || !holds(b) || !holds(c)) return checked_matmul(context, a, b, c, options);
+  const uint64_t kind = kind_of(*c);
+  if (kind_of(*a) == kind && kind_of(*b) == kind && asks_for_plain_sums(options) &&
+      !keeps_b(context, options)) {
+    if (kind == kind_of_matrix(kDLFloat, 32) && multiply_small<float>(*a, *b, *c))
+      return POLYOPS_OK;
+    if (kind == kind_of_matrix(kDLFloat, 64) && multiply_small<double>(*a, *b, *c))
+      return POLYOPS_OK;
+  }
+  return plain_matmul(context, a, b, c, options);
+}
+
+[[gnu::always_inline]] inline bool has_strides(const DLTensor& tensor, int64_t down,
+                                               int64_t across) {
+  return holds(tensor.strides[0] == down) && holds(tensor.strides[1] == across);
+}
+
+[[gnu::always_inline]] inline bool has_dense_rows(const DLTensor& tensor, int64_t columns) {
+  return !holds(tensor.strides) || has_strides(tensor, columns, 1);
+}
+
+template <class T>
+[[gnu::noinline]] bool choose_if_quick(SmallProduct<T>& p, bool b_has_rows) {
+  if (!is_quick(p, b_has_rows)) return false;
+  known_small_kernels<T>.load(std::memory_order_relaxed)->choose(p, b_has_rows);
+  return true;
+}
+
+template <class T>
+[[gnu::always_inline]] inline bool multiply_dense(const DenseProduct<T>& dense) {
+  const SmallKernels<T>* kernels = known_small_kernels<T>.load(std::memory_order_relaxed);
+  if (!dense.is_sound() || !holds(kernels)) return false;
+  const auto kernel = kernels->at_once(dense.small(), dense.b_has_rows());
+  if (!holds(kernel)) {
+    SmallProduct<T> p = dense.small();
+    return choose_if_quick(p, dense.b_has_rows());
+  }
+  run_small_panel(kernel, dense.small(), 0, dense.n);
+  return true;
+}
+
+template <class T>
+[[gnu::always_inline]] inline bool multiply_if_dense(const DLTensor& a, const DLTensor& b,
+                                                     const DLTensor& c) {
+  if (!can_be_read(a) || !can_be_read(b) || !can_be_read(c)) return false;
+  const auto bits = [](const DLTensor& t) { return reinterpret_cast<uintptr_t>(t.data); };
+  int64_t m = c.shape[0], n = c.shape[1], k = a.shape[1];
+  __asm__("" : "+r"(m), "+r"(n));  // Or the compiler would move them through a vector.
+  if (!holds((a.byte_offset | b.byte_offset | c.byte_offset) == 0) ||
+      !holds((bits(a) | bits(b) | bits(c)) % sizeof(T) == 0) || !holds(a.shape[0] == m) ||
+      !holds(b.shape[0] == k) || !holds(b.shape[1] == n) || !has_dense_rows(c, n) ||
+      static_cast<Index>(m | n | k) != (m | n | k)) {
+    return false;
+  }
+  const auto run = [&](bool trans_a, bool trans_b) __attribute__((always_inline)) {
+    return multiply_dense<T>({static_cast<Index>(m), static_cast<Index>(n), static_cast<Index>(k),
+                              static_cast<const T*>(a.data), static_cast<const T*>(b.data),
+                              static_cast<T*>(c.data), trans_a, trans_b});
+  };
+  if (!has_dense_rows(a, k))
+    return has_strides(a, 1, m) && has_dense_rows(b, n) && run(true, false);
+  if (!has_dense_rows(b, n)) return has_strides(b, 1, k) && run(false, true);
+  return run(false, false);
 }
 
 }  // namespace
@@ -141,18 +217,16 @@ bool asks_for_plain_sums(const polyops_matmul_options& options) {
 int polyops_matmul(polyops_context* context, const DLTensor* a, const DLTensor* b, DLTensor* c,
                    const polyops_matmul_options* options) {
   using namespace polyops::gemm;
-  static constexpr polyops_matmul_options kNone{};
-  const auto given = [options]() -> const polyops_matmul_options& {
-    return options ? *options : kNone;
-  };
-  if (!holds(a) || !holds(b) || !holds(c)) return checked_matmul(context, a, b, c, given());
-  const uint64_t kind = kind_of(*c);
-  if (kind_of(*a) == kind && kind_of(*b) == kind &&
-      (!options || (asks_for_plain_sums(*options) && !keeps_b(context, *options)))) {
-    if (kind == kind_of_matrix(kDLFloat, 32) && multiply_small<float>(*a, *b, *c))
-      return POLYOPS_OK;
-    if (kind == kind_of_matrix(kDLFloat, 64) && multiply_small<double>(*a, *b, *c))
-      return POLYOPS_OK;
+  if (holds(a) && holds(b) && holds(c) &&
+      (!holds(options) || (holds(options->b_key == 0) && asks_for_plain_sums(*options)))) {
+    const uint64_t kind = kind_of(*c);
+    if (holds(kind_of(*a) == kind) && holds(kind_of(*b) == kind)) {
+      if (holds(kind == kind_of_matrix(kDLFloat, 64))) {
+        if (multiply_if_dense<double>(*a, *b, *c)) return POLYOPS_OK;
+      } else if (kind == kind_of_matrix(kDLFloat, 32) && multiply_if_dense<float>(*a, *b, *c)) {
+        return POLYOPS_OK;
+      }
+    }
   }
-  return plain_matmul(context, a, b, c, given());
+  return any_matmul(context, a, b, c, options);
 }

@@ -3,8 +3,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "plain.h"
-#include "small.h"
+#include "dense.h"
 
 namespace polyops::gemm {
 namespace {
@@ -183,11 +182,55 @@ constexpr Index as_index(size_t size) { return static_cast<Index>(size); }
   return trans_a ? sgemm<true, true>(call, alpha, beta) : sgemm<false, true>(call, alpha, beta);
 }
 
-// Its arguments all fit registers, so the quick checks need not keep the others.
-[[gnu::noinline]] int dense_sgemm(const float* b, float* c, Index m, Index n, Index k,
-                                  const float* a, float alpha, float beta) {
-  Call call{m, n, k, a, k, 1, b, n, c, n, nullptr};
-  return sgemm<false, false>(call, alpha, beta);
+// The arguments of these two all fit registers, so the quick checks need not keep the others.
+template <bool kTransA, bool kTransB>
+[[gnu::noinline]] int check_dense(const float* b, float* c, Index m, Index n, Index k,
+                                  const float* a) {
+  const Call call{m, n, k, a, kTransA ? m : k, 1, b, kTransB ? k : n, c, n, nullptr};
+  return checked_sgemm(call, kTransA, kTransB, 1, 0);
+}
+
+template <bool kTransA, bool kTransB>
+[[gnu::noinline]] int run_dense(const float* b, float* c, Index m, Index n, Index k,
+                                const float* a) {
+  const DenseProduct<float> dense{m, n, k, a, b, c, kTransA, kTransB};
+  SmallProduct<float> p = dense.small();
+  if (!is_small(p, dense.b_has_rows())) return check_dense<kTransA, kTransB>(b, c, m, n, k, a);
+  return known_small_kernels<float>.load(std::memory_order_relaxed)->choose(p, dense.b_has_rows());
+}
+
+// Jumps straight to a kernel if the call is as expected, and small enough to have one.
+template <bool kTransA, bool kTransB>
+[[gnu::always_inline]] inline int expect_dense(int trans_a, int trans_b, Index m, Index n, Index k,
+                                               float alpha, const float* a, Index lda,
+                                               const float* b, Index ldb, float beta, float* c,
+                                               Index ldc) {
+  if (!holds(trans_a == int{kTransA}) || !holds(trans_b == int{kTransB}) ||
+      !holds(lda == (kTransA ? m : k)) || !holds(ldb == (kTransB ? k : n)) || !holds(ldc == n) ||
+      !is_unscaled(alpha, beta)) {
+    return any_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  }
+  const DenseProduct<float> dense{m, n, k, a, b, c, kTransA, kTransB};
+  const auto* kernels = holds(a) && holds(b) && holds(c) && dense.is_sound()
+                            ? known_small_kernels<float>.load(std::memory_order_relaxed)
+                            : nullptr;
+  if (!holds(kernels)) return check_dense<kTransA, kTransB>(b, c, m, n, k, a);
+  const SmallProduct<float> p = dense.small();
+  const auto kernel = kernels->at_once(p, dense.b_has_rows());
+  return holds(kernel) ? run_small_panel(kernel, p, 0, n)
+                       : run_dense<kTransA, kTransB>(b, c, m, n, k, a);
+}
+
+template <bool kTransA, class... Arguments>
+[[gnu::noinline]] int expect_transposed(Arguments... arguments) {
+  return expect_dense<kTransA, !kTransA>(arguments...);
+}
+
+template <class... Arguments>
+[[gnu::always_inline]] inline int route(int trans_a, int trans_b, Arguments... others) {
+  if (!holds(trans_a == 0)) return expect_transposed<true>(trans_a, trans_b, others...);
+  if (!holds(trans_b == 0)) return expect_transposed<false>(trans_a, trans_b, others...);
+  return expect_dense<false, false>(0, 0, others...);
 }
 
 }  // namespace
@@ -197,17 +240,6 @@ int polyops_sgemm(int trans_a, int trans_b, size_t m, size_t n, size_t k, float 
                   const float* a, size_t lda, const float* b, size_t ldb, float beta, float* c,
                   size_t ldc) {
   using namespace polyops::gemm;
-  if (!holds(trans_a == 0) || !holds(trans_b == 0) || !holds(lda == k) || !holds(ldb == n) ||
-      !holds(ldc == n)) {
-    return any_sgemm(trans_a, trans_b, as_index(m), as_index(n), as_index(k), alpha, a,
-                     as_index(lda), b, as_index(ldb), beta, c, as_index(ldc));
-  }
-  Call call{as_index(m), as_index(n), as_index(k), a,           as_index(k), 1,
-            b,           as_index(n), c,           as_index(n), nullptr};
-  if (holds(sides_are_up_to(kTinySide, call.m, call.n, call.k)) && is_unscaled(alpha, beta) &&
-      is_plain(Matrices(call, false, false))) {
-    const auto* kernels = known_small_kernels<float>.load(std::memory_order_relaxed);
-    if (holds(kernels)) return run_small_panel(kernels->tiny(call.m, call.n), call, 0, call.n);
-  }
-  return dense_sgemm(b, c, call.m, call.n, call.k, a, alpha, beta);
+  return route(trans_a, trans_b, as_index(m), as_index(n), as_index(k), alpha, a, as_index(lda), b,
+               as_index(ldb), beta, c, as_index(ldc));
 }

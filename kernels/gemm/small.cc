@@ -7,6 +7,8 @@
 namespace polyops::gemm {
 namespace {
 
+constexpr Index kMostTermsInStrips = 24;
+
 // The kernels use up their product and its scaling, so each item gets new ones.
 template <class T>
 struct SmallItem {
@@ -27,7 +29,7 @@ struct SmallItem {
                 p.c.row / kSize,
                 stores_plain_sums(p) ? nullptr : &scaling} {}
 
-  void run() { small_kernels<T>()->run(product, b_has_rows); }
+  [[gnu::noinline]] void run() { small_kernels<T>()->run(product, b_has_rows); }
 
   bool b_has_rows;
   Scaling<T> scaling;
@@ -43,14 +45,14 @@ double steps_of(const Product& p) {
 // A strip must outlast its setting up, even where each row is one element.
 Index strip_rows(const Product& p) { return p.n == 1 ? 768 : 24; }
 
-// With a few terms the time goes to writing c, however large, which the shallow path does best.
-// Even a lone thread takes the rows in strips, since the order of summation depends on their count.
+// Strips of rows let threads share a small product. With few terms the time goes to writing c,
+// however large, which the small kernels do best. Even a lone thread takes the rows in strips,
+// since the order of summation depends on their count.
 template <class T>
-bool run_in_strips_if_shallow(const Product& p, SmallItem<T>& first) {
+bool run_in_strips(const Product& p, SmallItem<T>& first, bool fits_cache) {
   const Index height = strip_rows(p);
-  if (p.k > kMostShallowTerms || p.m < height || !first.b_has_rows || first.product.scaling)
-    return false;
-  if (p.n > small_kernels<T>()->widest_in_strips) return false;
+  if (!small_kernels<T>()->takes_strips || (!fits_cache && p.k > kMostTermsInStrips)) return false;
+  if (p.m < height || !first.b_has_rows || first.product.scaling) return false;
   first.product.m = height;
   if (!is_small(first.product, true)) return false;
   const auto run = [](const void* product, const Part& part) {
@@ -70,8 +72,8 @@ bool run_if_small(const Product& p) {
   constexpr Index kSize = sizeof(T);
   if (p.keyed_b || p.c.column != kSize || (p.b.column != kSize && p.b.row != kSize)) return false;
   SmallItem<T> first(p, {p.a, p.b, p.c, 0});
-  if (!is_small(first.product, first.b_has_rows) || is_worth_threads(first.product))
-    return run_in_strips_if_shallow(p, first);
+  const bool fits_cache = is_small(first.product, first.b_has_rows);
+  if (!fits_cache || is_worth_threads(first.product)) return run_in_strips(p, first, fits_cache);
   if (!p.batch) {
     first.run();
     return true;
@@ -83,6 +85,27 @@ bool run_if_small(const Product& p) {
 }
 
 }  // namespace
+
+template <class T>
+[[gnu::noinline]] bool suits_small_kernels(const SmallProduct<T>& p, bool b_has_rows) {
+  constexpr Index kKiB = 1024 / sizeof(T), kMostForDots = 16;
+  if (!sides_are_up_to(kLongestSmallSide, p.m, p.n, p.k)) return false;
+  const Index of_a = p.m * p.k, of_b = p.k * p.n;
+  if (of_a > 512 * kKiB || of_b > 256 * kKiB) return false;
+  // With few terms, c has that cache to itself.
+  if (p.m * p.n > (p.k <= kMostTermsInStrips ? 1024 : 256) * kKiB) return false;
+
+  // A matrix that is read only once comes from that cache sooner in the long streams of the other
+  // paths, above all where dot products read it.
+  const bool b_is_read_once = p.m <= (p.a_column == 1 && !b_has_rows ? 8 : 1);
+  const bool a_is_read_once = p.n <= (p.a_column == 1 ? 2 : 1);
+  if ((a_is_read_once || b_is_read_once) && of_a + of_b > 80 * kKiB) return false;
+
+  if (b_has_rows) return p.k * p.b_line <= 256 * kKiB;
+  return can_copy_b(p) || (p.a_column == 1 && !p.scaling && smaller(p.m, p.n) <= kMostForDots);
+}
+template bool suits_small_kernels(const SmallProduct<float>&, bool);
+template bool suits_small_kernels(const SmallProduct<double>&, bool);
 
 template <class T>
 const SmallKernels<T>* find_small_kernels() {

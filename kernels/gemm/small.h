@@ -43,9 +43,12 @@ template <class T>
 }
 
 constexpr size_t kTinySide = 16;
+constexpr Index kWidestTile = 64;
 
-// So many terms of two rows of a fit 16 registers.
-constexpr Index kMostShallowTerms = 6;
+// Past kTinySide, four widths at a time have the same kernel.
+constexpr Index choice_of_wide(Index n) {
+  return Index{kTinySide} - Index{kTinySide} / 4 + divide_up(smaller(n, kWidestTile + 1), 4);
+}
 
 // No longer side is small, so no product of the sides overflows.
 constexpr size_t kLongestSmallSide = 32768;
@@ -55,7 +58,7 @@ constexpr Index kCopyBytes = 16384;
 
 template <class T>
 [[gnu::always_inline]] constexpr bool can_copy_b(const SmallProduct<T>& p) {
-  return p.k <= kCopyBytes / (p.n <= 64 / Index{sizeof(T)} ? 64 : 128);
+  return p.k <= (p.n <= 64 / Index{sizeof(T)} ? kCopyBytes / 64 : kCopyBytes / 128);
 }
 
 // Whether each side is from 1 to `most`, a power of two.
@@ -64,44 +67,64 @@ template <class T>
   return (last(m) | last(n) | last(k)) < most;
 }
 
+// Whether there are so few results that each is best summed alone, from contiguous terms.
+template <class T>
+[[gnu::always_inline]] constexpr bool is_a_few_dots(const SmallProduct<T>& p, bool b_has_rows) {
+  if (p.a_column != 1 || p.k == 1 || p.scaling || (b_has_rows && (p.n != 1 || p.b_line != 1)))
+    return false;
+  const Index count = p.m * p.n;
+  return count == 1 || (count <= 12 && count * p.k <= 2560 / Index{sizeof(T)});
+}
+
 // The kernels of one target.
 template <class T>
 struct SmallKernels {
-  // For contiguous rows of b, and sides up to kTinySide.
-  [[gnu::always_inline]] PanelKernel<T> tiny(Index m, Index n) const {
-    return panels[tiny_choices[m - 1][n - 1]];
+  // The kernel for a product so quick that any other choice would show. Otherwise it is null.
+  [[gnu::always_inline]] PanelKernel<T> at_once(const SmallProduct<T>& p, bool b_has_rows) const {
+    // A column with many terms would leave most of each vector idle.
+    if (__builtin_expect(b_has_rows && sides_are_up_to(kTinySide, p.m, p.n, p.k), true) &&
+        (__builtin_expect(p.n > 1, true) || p.k < 8)) {
+      return chosen(p.m, p.n);
+    }
+    if (is_a_few_dots(p, b_has_rows)) return known(each_dot);
+    if (b_has_rows && sides_are_up_to(kTinySide, p.m, 1, p.k) && p.n > Index{kTinySide} &&
+        p.n <= 1024)
+      return chosen(p.m, choice_of_wide(p.n));
+    return nullptr;
   }
 
   [[gnu::always_inline]] int run(SmallProduct<T>& p, bool b_has_rows) const {
-    if (!b_has_rows) return with_columns_of_b(p);
-    if (!sides_are_up_to(kTinySide, p.m, p.n, p.k)) return with_rows_of_b(p);
-    return run_small_panel(tiny(p.m, p.n), p, 0, p.n);
+    if (const auto kernel = at_once(p, b_has_rows)) return run_small_panel(kernel, p, 0, p.n);
+    return choose(p, b_has_rows);
   }
 
-  uint8_t tiny_choices[kTinySide][kTinySide];
+  [[gnu::always_inline]] int choose(SmallProduct<T>& p, bool b_has_rows) const {
+    return (b_has_rows ? with_rows_of_b : with_columns_of_b)(p);
+  }
+
+  [[gnu::always_inline]] PanelKernel<T> chosen(Index m, Index n) const {
+    return known(panels[tiny_choices[m - 1][n - 1]]);
+  }
+
+  // Spares the caller its test.
+  [[gnu::always_inline]] static PanelKernel<T> known(PanelKernel<T> kernel) {
+    if (!kernel) __builtin_unreachable();
+    return kernel;
+  }
+
+  uint8_t tiny_choices[kTinySide][choice_of_wide(kWidestTile + 1)];
   SmallKernel<T> with_rows_of_b, with_columns_of_b;
-  PanelKernel<T> panels[72];
-  Index widest_in_strips;  // Of large products with up to kMostShallowTerms.
+  PanelKernel<T> each_dot, panels[72];
+  bool takes_strips;  // Of larger products.
 };
 
 // Whether the operands stay in a usual second cache, and the kernels can read b.
 template <class T>
-[[gnu::always_inline]] constexpr bool is_small(const SmallProduct<T>& p, bool b_has_rows) {
-  constexpr Index kKiB = 1024 / sizeof(T), kMostRowsForDots = 16;
-  if (sides_are_up_to(64, p.m, p.n, p.k)) return true;
-  if (!sides_are_up_to(kLongestSmallSide, p.m, p.n, p.k)) return false;
-  const Index of_a = p.m * p.k, of_b = p.k * p.n;
-  if (of_a > 512 * kKiB || of_b > 256 * kKiB) return false;
-  // With few terms, c has that cache to itself.
-  if (p.m * p.n > (p.k <= 8 ? 1024 : 256) * kKiB) return false;
+bool suits_small_kernels(const SmallProduct<T>& p, bool b_has_rows);
 
-  // A matrix that is read only once comes from that cache sooner in the long streams of the other
-  // paths, above all where dot products read it.
-  const bool by_dots = p.a_column == 1 && (!b_has_rows || p.n <= 2);
-  if ((p.m == 1 || p.n <= 1 + by_dots) && of_a + of_b > (by_dots ? 48 : 128) * kKiB) return false;
-
-  if (b_has_rows) return p.k * p.b_line <= 256 * kKiB;
-  return can_copy_b(p) || (by_dots && !p.scaling && p.m <= kMostRowsForDots);
+template <class T>
+[[gnu::always_inline]] inline bool is_small(const SmallProduct<T>& p, bool b_has_rows) {
+  return sides_are_up_to(64, p.m, p.n, p.k) || suits_small_kernels(p, b_has_rows);
 }
 
 // Whether a small product takes several microseconds. The small kernels cannot share one out, so

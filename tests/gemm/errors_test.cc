@@ -17,9 +17,11 @@ testing::AssertionResult is_error(int actual, int expected, const std::string& w
 // Spoils a good product, which must then be refused with c untouched.
 testing::AssertionResult is_refused(const Types& types, int code, const std::string& words,
                                     const std::function<void(Case&)>& spoil,
-                                    const Batches& batches = {{2}, {2}}) {
+                                    const Batches& batches = {{2}, {2}},
+                                    const Orders& orders = {}) {
   Random random(1);
-  Case product(random, types, {3, 5, 4}, {}, batches);
+  Case product(random, types, {3, 5, 4}, orders, batches);
+  product.run();  // The shortest ways open once a product has run.
   product.c.fill(7);
   const std::vector<double> before = product.c.values();
   const DLDataType c_type = types.c;
@@ -131,9 +133,12 @@ TEST(MatmulErrors, Overlap) {
 // Two dimensions take short ways of their own, which must let nothing through.
 TEST(MatmulErrors, PlainMatrices) {
   int64_t repeating[] = {0, 1};
-  for (const Types& types : {kFloats, Types{kF64, kF64, kF64}, kBytes}) {
+  constexpr Types kTypes[] = {kFloats, {kF64, kF64, kF64}, kBytes};
+  constexpr Orders kOrders[] = {{}, {Order::kColumns}, {Order::kRows, Order::kColumns}};
+  for (int trial = 0; trial < 9; ++trial) {
+    const Types& types = kTypes[trial % 3];
     const auto refused = [&](int code, const char* words, const std::function<void(Case&)>& spoil) {
-      return is_refused(types, code, words, spoil, {});
+      return is_refused(types, code, words, spoil, {}, kOrders[trial / 3]);
     };
     constexpr int kShape = POLYOPS_ERROR_SHAPE, kOverlap = POLYOPS_ERROR_OVERLAP;
     EXPECT_TRUE(refused(kShape, "columns of a", [](Case& p) { p.b.tensor()->shape[0] = 3; }));
@@ -157,6 +162,8 @@ TEST(MatmulErrors, PlainMatrices) {
       if (types.a.bits == 8) continue;
       EXPECT_TRUE(
           refused(POLYOPS_ERROR_ARGUMENT, "aligned", [&](Case& p) { ++of(p)->byte_offset; }));
+      EXPECT_TRUE(refused(POLYOPS_ERROR_ARGUMENT, "aligned",
+                          [&](Case& p) { of(p)->data = static_cast<char*>(of(p)->data) - 1; }));
     }
   }
 }
@@ -188,15 +195,20 @@ TEST(SgemmErrors, Arguments) {
 }
 
 TEST(SgemmErrors, Overlap) {
-  for (const size_t n : {2, 12, 40}) {
+  constexpr size_t kSides[] = {2, 12, 40};
+  for (int trial = 0; trial < 12; ++trial) {
+    const size_t n = kSides[trial % 3];
+    const int trans_a = trial / 3 % 2, trans_b = trial / 6;
     std::vector<float> other(n * n, 1), shared(2 * n * n, 7);
     float *first = shared.data(), *last = first + n * n - 1;
-    EXPECT_TRUE(is_error(polyops_sgemm(0, 0, n, n, n, 1, first, n, other.data(), n, 0, last, n),
-                         POLYOPS_ERROR_OVERLAP, "c overlaps a"));
-    EXPECT_TRUE(is_error(polyops_sgemm(0, 0, n, n, n, 1, other.data(), n, last, n, 0, first, n),
-                         POLYOPS_ERROR_OVERLAP, "c overlaps b"));
+    EXPECT_TRUE(
+        is_error(polyops_sgemm(trans_a, trans_b, n, n, n, 1, first, n, other.data(), n, 0, last, n),
+                 POLYOPS_ERROR_OVERLAP, "c overlaps a"));
+    EXPECT_TRUE(
+        is_error(polyops_sgemm(trans_a, trans_b, n, n, n, 1, other.data(), n, last, n, 0, first, n),
+                 POLYOPS_ERROR_OVERLAP, "c overlaps b"));
     EXPECT_EQ(shared, std::vector<float>(2 * n * n, 7));
-    EXPECT_EQ(polyops_sgemm(0, 0, n, n, n, 1, first, n, first, n, 0, last + 1, n), 0);
+    EXPECT_EQ(polyops_sgemm(trans_a, trans_b, n, n, n, 1, first, n, first, n, 0, last + 1, n), 0);
   }
 }
 

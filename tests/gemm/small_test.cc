@@ -7,13 +7,17 @@ namespace {
 
 class Small : public OnTarget {
  protected:
-  std::unique_ptr<Case> draw(const Sides& sides) {
+  Types draw_types() {
     const DLDataType type = random.one_in(2) ? kF32 : kF64;
+    return {type, type, type};
+  }
+
+  std::unique_ptr<Case> draw(const Sides& sides) {
+    const Types types = draw_types();
     const auto rows = [&] { return random.one_in(3) ? Order::kPaddedRows : Order::kRows; };
     const auto columns = [&] { return random.one_in(3) ? Order::kPaddedColumns : Order::kColumns; };
     const auto order = [&] { return random.one_in(3) ? columns() : rows(); };
-    auto product = std::make_unique<Case>(random, Types{type, type, type}, sides,
-                                          Orders{order(), order(), rows()});
+    auto product = std::make_unique<Case>(random, types, sides, Orders{order(), order(), rows()});
     if (random.one_in(3)) product->draw_options(random);
     return product;
   }
@@ -46,17 +50,43 @@ TEST_P(Small, FewOrSpareColumns) {
   }
 }
 
-// With every remainder of the rows that are written at once.
-TEST_P(Small, FewTermsAndLongRows) {
-  for (int trial = 0; trial < (is_quick() ? 30 : 1000); ++trial) {
+// Every width of tile that ends a band, under every height.
+TEST_P(Small, BandsOfRows) {
+  for (int trial = 0; trial < (is_quick() ? 40 : 2000); ++trial) {
+    const int64_t m = random.between(1, 20 >> random.between(0, 2));
     ASSERT_TRUE(
-        draw({random.between(1, 13), random.between(13, 150), random.between(1, 7)})->passes());
+        draw({m, random.between(9, 280), random.between(1, 70 >> random.between(0, 3))})->passes());
+  }
+}
+
+// Every shape of panel that stays in registers, and rows on both sides of one pass.
+TEST_P(Small, FewTerms) {
+  for (int trial = 0; trial < (is_quick() ? 40 : 3000); ++trial) {
+    ASSERT_TRUE(draw({random.between(1, 60), random.between(1, 150 >> random.between(0, 4)),
+                      random.between(1, 7)})
+                    ->passes());
+  }
+}
+
+// Rows go in pairs that are aligned alike, and the rest alone.
+TEST_P(Small, OuterProducts) {
+  for (int trial = 0; trial < (is_quick() ? 10 : 300); ++trial)
+    ASSERT_TRUE(draw({random.between(7, 70), random.between(17, 140), 1})->passes());
+}
+
+TEST_P(Small, AFewDotProducts) {
+  for (int trial = 0; trial < (is_quick() ? 60 : 3000); ++trial) {
+    const int64_t k = random.between(2, 600 >> random.between(0, 6));
+    Case product(
+        random, draw_types(), {random.between(1, 6), random.between(1, 6), k},
+        {Order::kRows, Order::kColumns, random.one_in(2) ? Order::kRows : Order::kPaddedRows});
+    ASSERT_TRUE(product.passes());
   }
 }
 
 TEST_P(Small, VectorOfFewTerms) {
   for (int trial = 0; trial < (is_quick() ? 60 : 2000); ++trial) {
-    const int64_t results = random.between(2, 70), k = random.between(2, 5);
+    const int64_t results = random.between(2, 70), k = random.between(2, 17);
     ASSERT_TRUE(draw(random.one_in(2) ? Sides{results, 1, k} : Sides{1, results, k})->passes());
   }
 }
@@ -64,8 +94,7 @@ TEST_P(Small, VectorOfFewTerms) {
 // Too many terms to copy b on the stack, so that dot products take most of these.
 TEST_P(Small, FewRowsByLongColumns) {
   for (int64_t m = 1; m <= 34; m += is_quick() ? 11 : 1) {
-    const DLDataType type = random.one_in(2) ? kF32 : kF64;
-    Case product(random, {type, type, type}, {m, random.between(17, 30), random.between(300, 400)},
+    Case product(random, draw_types(), {m, random.between(17, 30), random.between(300, 400)},
                  {Order::kRows, Order::kColumns, Order::kRows});
     if (random.one_in(2)) product.draw_options(random);
     ASSERT_TRUE(product.passes());
@@ -85,7 +114,7 @@ TEST_P(Small, BitsDoNotDependOnTheThreads) {
     // A few terms by a large c go in strips of rows.
     const auto product =
         draw(trial % 3 == 1
-                 ? Sides{random.between(400, 700), random.between(400, 700), random.between(1, 7)}
+                 ? Sides{random.between(400, 700), random.between(400, 700), random.between(1, 26)}
                  : Sides{random.between(8, 100), random.between(60, 150), random.between(60, 128)});
     ASSERT_TRUE(product->passes());
     const std::vector<double> alone = product->c.values();

@@ -110,7 +110,8 @@ struct DotTile {
     tile.clear();
     const Index rest = k & (kWidth - 1), whole = k - rest;
     Index at = 0;
-    if constexpr (kLines * kColumns < 8) {  // Twice the sums, to hide the multiply-add's latency.
+    if constexpr (kColumns == 1 &&
+                  kLines < 8) {  // Twice the sums, to hide the multiply-add's latency.
       if (whole >= 4 * kWidth) {
         DotTile other;
         other.clear();

@@ -22,6 +22,9 @@ POLYISA_INLINE Value held(Value value) {
 // Keeps an address in one register, where the compiler would rather keep one for each row.
 POLYISA_INLINE void advance(const char*& address, Index bytes) { address = held(address + bytes); }
 
+// A core merges stores to one cache line if they come in a row, but a compiler would reorder them.
+POLYISA_INLINE void keep_order() { __asm__ volatile(""); }
+
 // What was read from memory before this is read again after it.
 POLYISA_INLINE void forget_loads() { __asm__("" ::: "memory"); }
 

@@ -4,7 +4,6 @@
 #define POLYOPS_GEMM_TUNED_SMALL_CHOICE_H_
 
 #include "small_copies.h"
-#include "small_short_rows.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -15,28 +14,37 @@ template <class T>
 struct SmallCosts {
   static constexpr Index kLanes = simd::kLanes<T>;
   static constexpr Index kCall = 75;
-  static constexpr Index kCopyingAnElement = 2, kTransposingAVector = 8;
+  static constexpr Index kCopyingAnElement = 2, kTransposingAVector = 11;
 
   static constexpr Index vector_of_columns(Index m, Index k, bool b_has_rows) {
     return (m + (b_has_rows ? 0 : kTransposingAVector)) * k;
   }
 
   // Half a vector of columns, two terms at a time.
-  static constexpr Index pairs(Index m, Index k) { return (m + 2) * (k * 5 / 8 + 4); }
+  static constexpr Index pairs(Index m, Index k) {
+    return (m + 2) * (k * (sizeof(T) == 8 ? 7 : 5) / 8 + 4);
+  }
 
   // Loads bound them, above all with few rows. Each also adds up its lanes.
   static constexpr Index dots(Index m, Index n, Index k) {
-    return m * round_up(n, 4) * (divide_up(k, kLanes) * (m < 3 ? 4 : 3) / 2 + 4);
+    const Index results = smaller(m * round_up(n, 4), n * round_up(m, 4));
+    return results * (divide_up(k, kLanes) * (smaller(m, n) < 3 ? 16 : 9) / 8 + 5);
   }
 
   // The greatest cost, where run_turned cannot take the last n columns.
   static constexpr Index turned(const SmallProduct<T>& p, Index n, bool copies_b) {
-    const Index storing = 2 * kCall + kCopyingAnElement * p.m * n;
+    const Index blocks = divide_up(n * Index{sizeof(T)}, 16);
+    const Index storing = 2 * kCall + (p.scaling ? 4 * n : kCopyingAnElement * blocks) * p.m;
     if (p.a_column != 1) {
       return p.a_row == 1 ? storing + (n + 1) * divide_up(p.m, kLanes) * p.k : PTRDIFF_MAX;
     }
     if (p.k < kLanes || !fits_copy<T>(n, p.k)) return PTRDIFF_MAX;
-    return storing + dots(n, p.m, p.k) + (copies_b ? kCopyingAnElement * n * p.k : 0);
+    const bool is_dense = p.b_line == n && n <= 3;
+    const Index copying =
+        !copies_b  ? 0
+        : is_dense ? p.k / 2
+                   : (n * Index{sizeof(T)} < 16 ? kCopyingAnElement * n : 2 * blocks) * p.k;
+    return (p.scaling ? storing : 2 * kCall) + dots(n, p.m, p.k) + copying;
   }
 };
 
@@ -58,15 +66,18 @@ template <class T>
 
 template <class T>
 POLYISA_INLINE bool has_costly_spare_columns(const SmallProduct<T>& p) {
-  return p.m * p.k > 3 * SmallCosts<T>::kCall && (p.n & (SmallCosts<T>::kLanes - 1)) != 0;
+  constexpr Index kLanes = SmallCosts<T>::kLanes;
+  const Index spare = p.n & (kLanes - 1);
+  return !kIsRareTarget && p.m * p.k > 3 * SmallCosts<T>::kCall && spare != 0 &&
+         (2 * spare <= kLanes || p.k >= 4 * kLanes);
 }
 
 template <class T>
 int run_with_rows_of_b(SmallProduct<T>& p) {
   // A contiguous column of c is also a row of the transposed product.
   if (__builtin_expect(p.n == 1 && p.c_row == 1, 0)) {
-    if (p.a_column == 1 && has_short_rows(p, p.m, p.a_row))
-      return run_short_rows(p, p.a, p.m, p.b, p.b_line);
+    const RowsByVector<T> rows{p.a, p.m, p.a_row, p.b, p.b_line};
+    if (p.a_column == 1 && rows.has_short_rows(p)) return rows.run(p);
     const bool by_dots =
         p.a_column == 1 && p.b_line == 1 && p.k >= kLeastSmallDotTerms && !p.scaling;
     if (by_dots || (p.a_row == 1 && !(p.scaling && p.scaling->bias))) {
@@ -87,15 +98,15 @@ int run_with_columns_of_b(SmallProduct<T>& p) {
     p.b_line = 1;
     return run_with_rows_of_b(p);
   }
-  if (m == 1 && has_short_rows(p, n, p.b_line)) return run_short_rows(p, p.b, n, p.a, p.a_column);
+  const RowsByVector<T> columns{p.b, n, p.b_line, p.a, p.a_column};
+  if (m == 1 && columns.has_short_rows(p)) return columns.run(p);
   if (!can_copy_b(p)) return run_small_dots(p);
   // Too few terms to transpose in vectors, but the transposed product reads b as it lies.
   if (m == 1 && k < kLeastSmallDotTerms && !(p.scaling && p.scaling->bias)) {
     p = {n, 1, k, p.b, p.b_line, 1, p.a, p.a_column, p.c, 1, p.scaling};
     return run_small_tiles(p);
   }
-  // Many rows by a few columns are better turned.
-  if (p.a_column == 1 && !p.scaling && k >= kLeastSmallDotTerms && (m < 8 || n >= 4)) {
+  if (p.a_column == 1 && !p.scaling && k >= kLeastSmallDotTerms) {
     const Index by_tiles = Cost::vector_of_columns(m, k, false) * divide_up(n, Cost::kLanes);
     if (Cost::dots(m, n, k) < by_tiles + Cost::kCall) return run_small_dots(p);
   }

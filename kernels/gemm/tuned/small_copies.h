@@ -5,6 +5,7 @@
 
 #include "small_dots.h"
 #include "small_panel.h"
+#include "small_short_rows.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -47,21 +48,69 @@ int run_on_copy_of_b(SmallProduct<T>& p) {
   return run_on_whole_copy(p);
 }
 
+// Stores some rows of c from the rows of its transpose, which lie `line` apart and are padded.
 template <class T>
-POLYISA_INLINE void copy_strided(const T* from, Index from_stride, Index count, T* to,
-                                 Index to_stride) {
+POLYISA_INLINE void store_turned(const SmallProduct<T>& p, const T* sums, Index line, Index rows,
+                                 T* c) {
+  constexpr Index kBlock = 16 / sizeof(T);
+  const Index c_row = p.c_row;
+  for (Index column = 0; column < p.n; column += p.scaling ? 1 : kBlock) {
+    const T* from = sums + column * line;
+    T* to = c + column;
+    if (p.scaling) {
+      for (Index row = 0; row < rows; ++row, to += c_row) {
+        *to = scaled(*p.scaling, column, from[row], to);
+        forget_loads();  // Or the compiler would unswitch this loop into many copies.
+      }
+      continue;
+    }
+    const Index count = smaller(p.n - column, kBlock);
+    for (Index row = 0; row < rows; row += kBlock) {
+      Vec<T, kBlock> block[kBlock];
 #pragma GCC unroll 4
-  for (Index i = 0; i < count; ++i, from = held(from + from_stride), to = held(to + to_stride))
-    *to = *from;
+      for (Index i = 0; i < kBlock; ++i) block[i] = simd::load<kBlock>(from + i * line + row);
+      transpose_blocks(block);
+#pragma GCC unroll 4
+      for (Index i = 0; i < kBlock; ++i, to = held(to + c_row)) {
+        if (row + i < rows) store_some(to, block[i], count);
+      }
+    }
+  }
 }
 
+// Makes the few columns of b contiguous. Its terms must fill a vector.
 template <class T>
-POLYISA_INLINE void store_column(const SmallProduct<T>& p, Index column, const T* sums, Index count,
-                                 T* c) {
-  if (!p.scaling) return copy_strided(sums, 1, count, c, p.c_row);
-  for (Index i = 0; i < count; ++i, c += p.c_row) {
-    *c = scaled(*p.scaling, column, sums[i], c);
+[[gnu::noinline]] void copy_few_columns(const T* b, Index b_row, Index n, Index k, T* to,
+                                        Index line) {
+  constexpr Index kSize = sizeof(T), kBlock = 16 / kSize, kLanes = simd::kLanes<T>;
+  if (n < kBlock && (n == 1 || b_row != n)) {
+    for (Index column = 0; column < n; ++column, to += line) {
+      const T* from = b + column;
+#pragma GCC unroll 4
+      for (Index i = 0; i < k; ++i, from = held(from + b_row)) to[i] = *from;
+    }
+    return;
+  }
+  for (Index whole = 0; whole < k; whole += kLanes) {
+    const Index term = smaller(whole, k - kLanes);
     forget_loads();  // Or the compiler would unswitch this loop into many copies.
+    if (b_row == n && n == 2) {
+      ShortRows<T, 2>(b + 2 * term).store_columns(to + term, line);
+    } else if (b_row == n && n == 3) {
+      ShortRows<T, 3>(b + 3 * term).store_columns(to + term, line);
+    } else {
+      for (Index next = 0; next < n; next += kBlock) {
+        const Index column = smaller(next, n - kBlock);
+        Lines<kLanes> lines(reinterpret_cast<const char*>(b + term * b_row + column),
+                            b_row * kSize);
+        Vec<T> block[kBlock];
+#pragma GCC unroll 4
+        for (int i = 0; i < kBlock; ++i) block[i] = gather_blocks<T>(lines, i);
+        transpose_blocks(block);
+#pragma GCC unroll 4
+        for (int i = 0; i < kBlock; ++i) simd::store(to + (column + i) * line + term, block[i]);
+      }
+    }
   }
 }
 
@@ -74,23 +123,28 @@ constexpr bool fits_copy(Index columns, Index k) {
 // Takes less than a vector of columns as the transposed product, whose rows fill their vectors.
 // Contiguous rows of a make it dot products, and contiguous columns make it tiles.
 template <class T>
-[[gnu::noinline]] int run_turned(const SmallProduct<T>& p, Index b_row, Index b_column) {
-  constexpr Index kLanes = simd::kLanes<T>, kHeight = 4 * kLanes;
+[[gnu::noinline]] int run_turned(SmallProduct<T>& p, Index b_row, Index b_column) {
+  constexpr Index kLanes = simd::kLanes<T>, kHeight = 128;
   alignas(kLine) T sums[kLanes][kHeight], copy[kCopyBytes / sizeof(T)];
   const bool by_dots = p.a_column == 1;
   const T* b = p.b;
   if (by_dots && b_row != 1) {
     b_column = round_up(p.k, kLanes);
-    for (Index i = 0; i < p.n; ++i) copy_strided(b + i, b_row, p.k, copy + i * b_column, 1);
+    copy_few_columns(p.b, b_row, p.n, p.k, copy, b_column);
     b = copy;
     b_row = 1;
+  }
+  if (by_dots && !p.scaling) {
+    p.b = b;
+    p.b_line = b_column;
+    return run_small_dots(p);
   }
   for (Index row = 0; row < p.m; row += kHeight) {
     const Index rows = smaller(p.m - row, kHeight), a_line = by_dots ? p.a_row : p.a_column;
     SmallProduct<T> turned{p.n,    rows,    p.k,     b,      b_column, b_row, p.a + row * p.a_row,
                            a_line, sums[0], kHeight, nullptr};
     by_dots ? run_small_dots(turned) : run_small_tiles(turned);
-    for (Index i = 0; i < p.n; ++i) store_column(p, i, sums[i], rows, p.c + row * p.c_row + i);
+    store_turned(p, sums[0], kHeight, rows, p.c + row * p.c_row);
   }
   return POLYOPS_OK;
 }

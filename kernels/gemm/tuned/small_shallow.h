@@ -1,93 +1,152 @@
-// Small products with a few terms and long rows, whose tiles would be over as soon as they began.
-// A few rows of a stay in registers while the rows of b pass.
+// Plain sums of so few terms that a panel of b fits the registers. The rows of a pass one at a
+// time, so the stores come in order and overlap the arithmetic, where a tile's would come in a
+// burst.
 
 #ifndef POLYOPS_GEMM_TUNED_SMALL_SHALLOW_H_
 #define POLYOPS_GEMM_TUNED_SMALL_SHALLOW_H_
 
-#include "../small.h"
-#include "held.h"
-#include "step.h"
+#include "small_tile.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-// Only wide vectors fill a tile so quickly that its stores take the time.
-constexpr bool kHasShallowPath = simd::kHasFma && simd::kLanes<float> >= 8;
+constexpr Index kMostShallowTerms = 6;
 
-// Past the second cache, packed tiles of 32 registers are quicker, unless c is one column.
-constexpr Index kWidestInStrips = !kHasShallowPath ? 0 : kRegisters == 32 ? 1 : PTRDIFF_MAX;
+// Beside the panel, the registers hold a row of sums and an element of a.
+constexpr Index most_shallow_terms(Index vectors) {
+  if (kIsRareTarget) return 0;
+  return smaller((kRegisters - 1) / vectors - 1, vectors == 1 ? kMostShallowTerms : 4);
+}
 
-// The fewer rows of c are written at once the better, but they must share enough loads of b.
-constexpr int shallow_rows(Index k) { return kRegisters == 32 && k > 1 ? 4 : 2; }
+template <class T, size_t N, int kVectors, int kTerms>
+struct ShallowPanel {
+  static constexpr Index kSize = sizeof(T);
 
-template <class T, int kTerms>
-struct ShallowRows {
-  using Step = FloatStep<T>;
-  static constexpr size_t kLanes = Step::kColumns;
-  static constexpr int kRows = shallow_rows(kTerms);
+  // A jump back for each of the lightest rows would take longer than the row.
+  static constexpr int kRowsInALoop = kTerms * kVectors <= 2 ? 4 : kTerms * kVectors <= 4 ? 2 : 1;
 
-  POLYISA_INLINE void store_vector(const T* b, Index b_row, Index column) const {
-    Vec<T> sums[kRows];
+  template <class Columns>
+  static constexpr bool kIsInHalves =
+      !simd::kHasMaskedMemory && std::is_same_v<Columns, TileColumns<T, N, 1, Edge::kOverlaps>>;
+
+  template <size_t kLanes, class Columns>
+  struct Rows {
+    using Step = FloatStep<T, kLanes>;
+
+    // False once there are no more.
+    template <int kCount = kIsInHalves<Columns> ? 1 : kRowsInALoop>
+    POLYISA_INLINE bool store_some() {
+      Vec<T, kLanes> sums[kVectors];
 #pragma GCC unroll 8
-    for (int t = 0; t < kTerms; ++t) {
-      const auto of_b = simd::opaque(simd::load<kLanes>(b + column + t * b_row));
+      for (int t = 0; t < kTerms; ++t) {
+        const auto of_a = Step::load_a(terms.at(t));
 #pragma GCC unroll 4
-      for (int r = 0; r < kRows; ++r) {
-        sums[r] = t == 0 ? factors[r][t] * of_b : Step::multiply_add(sums[r], factors[r][t], of_b);
-      }
-    }
-#pragma GCC unroll 4
-    for (int r = 0; r < kRows; ++r) simd::store(c[r] + column, sums[r]);
-  }
-
-  // The last rows overlap those before them, as does the last vector. A lone row pairs with itself.
-  [[gnu::noinline]] static int run(const SmallProduct<T>& p) {
-    const Index last = p.n - Step::kColumns, b_row = p.b_line, step = p.m > 1;
-    const Index last_row = step * (p.m - kRows), a_row = step * p.a_row, c_row = step * p.c_row;
-    for (Index row = 0;; row = smaller(row + kRows, last_row)) {
-      ShallowRows rows;
-      const T* a = p.a + row * a_row;
-#pragma GCC unroll 8
-      for (int t = 0; t < kTerms; ++t, a = held(a + p.a_column)) {
-#pragma GCC unroll 4
-        for (int r = 0; r < kRows; ++r) rows.factors[r][t] = simd::broadcast<kLanes>(a[r * a_row]);
+        for (int v = 0; v < kVectors; ++v) {
+          sums[v] = simd::opaque(t == 0 ? of_a * of_b[t][v]
+                                        : Step::multiply_add(sums[v], of_a, of_b[t][v]));
+        }
       }
 #pragma GCC unroll 4
-      for (int r = 0; r < kRows; ++r)
-        rows.c[r] = held(r == 0 ? p.c + row * c_row : rows.c[r - 1] + c_row);
-      const T* const b = p.b;
-      Index column = 0;
-      do {
-        rows.store_vector(b, b_row, column);
-      } while ((column += Step::kColumns) < last);
-      rows.store_vector(b, b_row, last);
-      if (row == last_row) return POLYOPS_OK;
+      for (int v = 0; v < kVectors; ++v, keep_order()) columns.store(c, v, sums[v]);
+      terms.move(a_row);
+      c = held(c + c_row);
+      if (__builtin_expect(--left == 0, false)) return false;
+      if constexpr (kCount > 1) return store_some<kCount - 1>();
+      return true;
     }
+
+    Columns columns;
+    Lines<kTerms> terms;
+    Index a_row;
+    T* c;
+    Index c_row, left;
+    Vec<T, kLanes> of_b[kTerms][kVectors];
+  };
+
+  template <size_t kLanes, class Columns>
+  POLYISA_INLINE static int run_rows(const SmallProduct<T>& p, const Columns& columns) {
+    Rows<kLanes, Columns> rows{columns,
+                               {reinterpret_cast<const char*>(p.a), held(p.a_column * kSize)},
+                               p.a_row * kSize,
+                               p.c,
+                               p.c_row,
+                               p.m,
+                               {}};
+    const T* b = p.b;
+#pragma GCC unroll 8
+    for (int t = 0; t < kTerms; ++t, b = held(b + p.b_line)) {
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v) rows.of_b[t][v] = simd::opaque(columns.load(b, v));
+    }
+    while (rows.store_some()) continue;
+    return POLYOPS_OK;
   }
 
-  Vec<T> factors[kRows][kTerms];
-  T* c[kRows];
+  // A lone vector is stored in one piece if it can be, and as a narrow one, which seldom straddles
+  // two cache lines.
+  static int run(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a, Index a_column,
+                 Index m, const Scaling<T>* /*scaling*/, T* c, Index c_row) {
+    const SmallProduct<T> p{m, n, k, a, a_row, a_column, b, b_row, c, c_row, nullptr};
+    if constexpr (kVectors > 1) {
+      return run_rows<N>(p, WholeColumns<T, N, kVectors>{n});
+    } else {
+      if constexpr (kTerms <= 4 && !simd::kHasMaskedMemory) {
+        if (n == N) return run_rows<N>(p, WholeColumns<T, N, 1>{N});
+      } else if constexpr (kTerms <= 4 && N < simd::kLanes<T>) {
+        if (n <= Index{N / 2})
+          return run_rows<N / 2>(p, TileColumns<T, N / 2, 1, Edge::kOverlaps>{n});
+      }
+      return run_rows<N>(p, TileColumns<T, N, 1, Edge::kOverlaps>{n});
+    }
+  }
 };
 
-template <class T>
-POLYISA_INLINE bool is_shallow(const SmallProduct<T>& p) {
-  return kHasShallowPath && p.k <= kMostShallowTerms && !p.scaling &&
-         (shallow_rows(p.k) == 2 || p.m >= shallow_rows(p.k));
+template <int kVectors, class T, int kRows>
+POLYISA_INLINE void store_multiples(const Vec<T> (&factors)[kRows], const T* b, T* const* c,
+                                    Index column) {
+  constexpr Index kLanes = simd::kLanes<T>;
+  Vec<T> of_b[kVectors];
+#pragma GCC unroll 2
+  for (int v = 0; v < kVectors; ++v)
+    of_b[v] = simd::opaque(simd::load<kLanes>(b + column + v * kLanes));
+#pragma GCC unroll 4
+  for (int i = 0; i < kRows * kVectors; ++i, keep_order())
+    simd::store(c[i / kVectors] + column + i % kVectors * kLanes,
+                factors[i / kVectors] * of_b[i % kVectors]);
 }
 
-// It stores plain sums, from contiguous rows of b that fill a vector.
-template <class T, int kTerms = 1>
-POLYISA_INLINE int run_shallow_rows(const SmallProduct<T>& p) {
-  if constexpr (kTerms < kMostShallowTerms) {
-    if (p.k > kTerms) return run_shallow_rows<T, kTerms + 1>(p);
+// One term leaves loads to spare, so b takes the misalignment and the stores are aligned. Rows that
+// are a multiple of the lanes apart are aligned alike, and share those loads.
+template <class T, int kRows>
+POLYISA_INLINE void run_outer_rows(const SmallProduct<T>& p, Index first, Index count) {
+  constexpr Index kLanes = simd::kLanes<T>;
+  const T* const b = p.b;
+  const Index last = p.n - kLanes;
+  for (Index row = first; row < first + count; ++row) {
+    Vec<T> factors[kRows];
+    T* c[kRows];
+#pragma GCC unroll 2
+    for (int r = 0; r < kRows; ++r) {
+      factors[r] = simd::broadcast<kLanes>(p.a[(row + r * count) * p.a_row]);
+      c[r] = held(p.c + (row + r * count) * p.c_row);
+    }
+    store_multiples<1>(factors, b, c, 0);
+    Index i = kLanes - static_cast<Index>(reinterpret_cast<uintptr_t>(c[0]) / sizeof(T) % kLanes);
+    for (; i + kLanes < last; i = held(i + 2 * kLanes)) store_multiples<2>(factors, b, c, i);
+    if (i < last) store_multiples<1>(factors, b, c, i);
+    store_multiples<1>(factors, b, c, last);
   }
-  return ShallowRows<T, kTerms>::run(p);
 }
 
+// A row must fill a vector.
 template <class T>
-[[gnu::noinline]] int run_shallow(const SmallProduct<T>& p) {
-  return run_shallow_rows(p);
+[[gnu::noinline]] int run_outer_product(const SmallProduct<T>& product) {
+  const SmallProduct<T> p = product;
+  const Index pairs = p.m / 2 & -Index{simd::kLanes<T>};
+  run_outer_rows<T, 2>(p, 0, pairs);
+  run_outer_rows<T, 1>(p, 2 * pairs, p.m - 2 * pairs);
+  return POLYOPS_OK;
 }
 
 }  // namespace

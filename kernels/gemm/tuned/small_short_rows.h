@@ -6,7 +6,8 @@
 
 #include <utility>
 
-#include "small_shallow.h"
+#include "dot_tile.h"
+#include "small_tile.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -47,6 +48,19 @@ struct ShortRows {
     }
   }
 
+  POLYISA_INLINE explicit ShortRows(const T* matrix) {
+#pragma GCC unroll 4
+    for (size_t v = 0; v < kTerms; ++v)
+      rows[v] = simd::opaque(simd::load<kLanes>(matrix + v * kLanes));
+  }
+
+  // Makes a line of each column.
+  template <size_t kTerm = kTerms - 1>
+  POLYISA_INLINE void store_columns(T* to, Index line) const {
+    if constexpr (kTerm > 0) store_columns<kTerm - 1>(to, line);
+    simd::store(to + Index{kTerm} * line, column<kTerm>(std::make_index_sequence<kLanes>{}));
+  }
+
   // The last vector of results overlaps the one before it.
   [[gnu::noinline]] static int run(const T* matrix, Index count, const T* vector, Index stride,
                                    T* c) {
@@ -57,12 +71,7 @@ struct ShortRows {
     }
     for (Index next = 0; next < count; next += Index{kLanes}) {
       const Index row = smaller(next, count - Index{kLanes});
-      ShortRows some;
-#pragma GCC unroll 4
-      for (size_t v = 0; v < kTerms; ++v) {
-        some.rows[v] = simd::opaque(simd::load<kLanes>(matrix + row * Index{kTerms} + v * kLanes));
-      }
-      simd::store(c + row, some.sums(factors));
+      simd::store(c + row, ShortRows(matrix + row * Index{kTerms}).sums(factors));
     }
     return POLYOPS_OK;
   }
@@ -70,22 +79,93 @@ struct ShortRows {
   Vec<T> rows[kTerms];  // As they lie in memory.
 };
 
-// Of a matrix with `count` contiguous rows, `stride` apart.
-template <class T>
-POLYISA_INLINE bool has_short_rows(const SmallProduct<T>& p, Index count, Index stride) {
-  return kHasShallowPath && p.k <= kLongestShortRow && p.k > 1 && stride == p.k &&
-         count >= Index{simd::kLanes<T>} && !p.scaling;
+// 16 bytes from line `first`, and from every line whose place in the transpose they then have.
+template <class T, size_t N = simd::kLanes<T>, int kLines>
+POLYISA_INLINE Vec<T, N> gather_blocks(Lines<kLines>& lines, int first) {
+  if constexpr (N * sizeof(T) == 16) {
+    return simd::load<N>(as_pointer<T>(lines.at(first)));
+  } else {
+    return simd::join(gather_blocks<T, N / 2>(lines, first),
+                      gather_blocks<T, N / 2>(lines, first + int{N / 2}));
+  }
 }
 
-// It stores plain sums, in a contiguous c.
-template <class T, size_t kTerms = 2>
-POLYISA_INLINE int run_short_rows(const SmallProduct<T>& p, const T* matrix, Index count,
-                                  const T* vector, Index stride) {
-  if constexpr (kTerms < kLongestShortRow) {
-    if (p.k > Index{kTerms}) return run_short_rows<T, kTerms + 1>(p, matrix, count, vector, stride);
+// Longer rows lie side by side in blocks of 16 bytes, whose lanes are added up at the end.
+template <class T>
+struct RowsInBlocks {
+  static constexpr size_t kLanes = simd::kLanes<T>, kBlock = 16 / sizeof(T);
+  static constexpr Index kLongest = sizeof(T) == 4 ? 16 : 8;
+
+  template <size_t N>
+  POLYISA_INLINE static Vec<T, N> repeat(Vec<T, kBlock> block) {
+    if constexpr (N == kBlock) {
+      return block;
+    } else {
+      return simd::join(repeat<N / 2>(block), repeat<N / 2>(block));
+    }
   }
-  return ShortRows<T, kTerms>::run(matrix, count, vector, stride, p.c);
-}
+
+  // The first block holds the terms that do not fill one, and the last vector of results overlaps
+  // the one before it.
+  [[gnu::noinline]] static int run(const T* matrix, Index count, Index stride, const T* vector,
+                                   Index k, T* c) {
+    constexpr Index kSize = sizeof(T), kStep = kBlock;
+    const Index head = (k - 1) % kStep + 1;
+    const Vec<T> in_head = repeat<kLanes>(simd::first_lanes<T, kBlock>(static_cast<size_t>(head)));
+    for (Index next = 0; next < count; next += Index{kLanes}) {
+      const Index row = smaller(next, count - Index{kLanes});
+      Lines<kLanes> rows(reinterpret_cast<const char*>(matrix + row * stride), stride * kSize);
+      Vec<T> sums[kBlock], factors = load_repeated<kLanes, kBlock>(vector);
+#pragma GCC unroll 4
+      for (size_t i = 0; i < kBlock; ++i)
+        sums[i] = (gather_blocks<T>(rows, static_cast<int>(i)) * factors) & in_head;
+      rows.move(head * kSize);
+      for (Index term = head; term < k; term += kStep, rows.move(16)) {
+        factors = load_repeated<kLanes, kBlock>(vector + term);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < kBlock; ++i)
+          sums[i] = simd::mul_add(gather_blocks<T>(rows, static_cast<int>(i)), factors, sums[i]);
+      }
+      if constexpr (kBlock == 2) {
+        simd::store(c + row, add_pairs(sums[0], sums[1]));
+      } else {
+        simd::store(c + row, add_pairs(add_pairs(sums[0], sums[2]), add_pairs(sums[1], sums[3])));
+      }
+    }
+    return POLYOPS_OK;
+  }
+};
+
+// A matrix with contiguous rows, by a vector.
+template <class T>
+struct RowsByVector {
+  POLYISA_INLINE bool is_for_shuffles(Index k) const {
+    return k <= kLongestShortRow && k > 1 && row_stride == k;
+  }
+
+  POLYISA_INLINE bool has_short_rows(const SmallProduct<T>& p) const {
+    using Blocks = RowsInBlocks<T>;
+    if (!kHasWideVectors || p.k > Blocks::kLongest || count < Index{simd::kLanes<T>} || p.scaling)
+      return false;
+    return is_for_shuffles(p.k) || (p.k >= Index{Blocks::kBlock} && vector_stride == 1);
+  }
+
+  // It stores plain sums, in a contiguous c.
+  template <size_t kTerms = 2>
+  POLYISA_INLINE int run(const SmallProduct<T>& p) const {
+    if (kTerms == 2 && !is_for_shuffles(p.k))
+      return RowsInBlocks<T>::run(matrix, count, row_stride, vector, p.k, p.c);
+    if constexpr (kTerms < kLongestShortRow) {
+      if (p.k > Index{kTerms}) return run<kTerms + 1>(p);
+    }
+    return ShortRows<T, kTerms>::run(matrix, count, vector, vector_stride, p.c);
+  }
+
+  const T* matrix;
+  Index count, row_stride;
+  const T* vector;
+  Index vector_stride;
+};
 
 }  // namespace
 }  // namespace polyops::gemm

@@ -18,12 +18,17 @@ struct SmallTable {
   constexpr SmallTable() {
     all.with_rows_of_b = run_with_rows_of_b<T>;
     all.with_columns_of_b = run_with_columns_of_b<T>;
-    all.widest_in_strips = kWidestInStrips;
+    all.each_dot = run_each_dot<T>;
+    all.takes_strips = kHasWideVectors;
     all.panels[0] = run_as_panels<T>;
+    if constexpr (!kIsRareTarget) all.panels[1] = run_as_band<T>;
+    before[0] = 1;
     add_tiles<0, 1>();
     for (Index m = 1; m <= Index{kTinySide}; ++m) {
-      for (Index n = 1; n <= smaller(kTinySide, Shapes::kMostInOnePanel); ++n) {
-        all.tiny_choices[m - 1][n - 1] = static_cast<uint8_t>(index(Shapes::width_holding(n), m));
+      for (Index n = 1; n <= kWidestTile + 1; ++n) {
+        const bool is_band = !kIsRareTarget && m <= kMostBandRows;
+        all.tiny_choices[m - 1][(n <= Index{kTinySide} ? n : choice_of_wide(n)) - 1] =
+            static_cast<uint8_t>(is_wide<T>(m, n) ? is_band : index(Shapes::width_holding(n), m));
       }
     }
   }
@@ -35,9 +40,19 @@ struct SmallTable {
       all.panels[at] = TileOfShape<T, kWidth, kRows>::run;
       add_tiles<kWidth, kRows + 1>();
     } else {
-      all.panels[at] = run_stacked_tiles<T, kWidth>;
+      all.panels[at] = run_tall_panel<T, kWidth>;
+      add_shallow_panels<kWidth, 1>();
       before[kWidth + 1] = static_cast<uint8_t>(at);
       if constexpr (kWidth + 1 < Shapes::kWidths) add_tiles<kWidth + 1, 1>();
+    }
+  }
+
+  template <int kWidth, int kTerms, int kVectors = Shapes::vectors(kWidth)>
+  constexpr void add_shallow_panels() {
+    if constexpr (kTerms <= most_shallow_terms(kVectors)) {
+      shallow[kWidth][kTerms - 1] =
+          ShallowPanel<T, Shapes::columns(kWidth) / kVectors, kVectors, kTerms>::run;
+      add_shallow_panels<kWidth, kTerms + 1>();
     }
   }
 
@@ -46,11 +61,17 @@ struct SmallTable {
   }
 
   SmallKernels<T> all{};
+  PanelKernel<T> shallow[Shapes::kWidths][kMostShallowTerms]{};
   uint8_t before[Shapes::kWidths + 1]{};  // The last index before each width.
 };
 
 template <class T>
 constexpr SmallTable<T> kSmallTable{};
+
+template <class T>
+POLYISA_INLINE Index height_of_tiles(int width) {
+  return kSmallTable<T>.before[width + 1] - kSmallTable<T>.before[width] - 1;
+}
 
 template <class T>
 POLYISA_INLINE PanelKernel<T> tile_kernel(int width, Index rows) {
@@ -60,6 +81,11 @@ POLYISA_INLINE PanelKernel<T> tile_kernel(int width, Index rows) {
 template <class T>
 POLYISA_INLINE PanelKernel<T> panel_kernel(int width, Index m) {
   return kSmallTable<T>.all.panels[kSmallTable<T>.index(width, m)];
+}
+
+template <class T>
+POLYISA_INLINE PanelKernel<T> shallow_kernel(int width, Index k) {
+  return kSmallTable<T>.shallow[width][k - 1];
 }
 
 }  // namespace

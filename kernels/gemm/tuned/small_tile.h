@@ -13,7 +13,52 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-template <class T, size_t N, int kRows, int kVectors>
+constexpr bool kHasWideVectors = simd::kHasFma && simd::kLanes<float> >= 8;
+
+// Fills a vector with the same kCount values, which take 8 or 16 bytes.
+template <size_t N, size_t kCount, class T>
+POLYISA_INLINE Vec<T, N> load_repeated(const T* values) {
+  if constexpr (kCount * sizeof(T) == 8) {
+    return simd::reinterpret<T>(
+        simd::broadcast<N / 2>(read<double>(reinterpret_cast<const char*>(values))));
+  } else if constexpr (N == kCount) {
+    return simd::load<N>(values);
+  } else {
+    // Only x86 has such wide vectors. GCC would shuffle in registers.
+    typename Vec<T, N>::Register all;
+    const auto& block = *reinterpret_cast<const T(*)[kCount]>(values);
+    if constexpr (simd::kHasMaskedMemory) {
+      __asm__("vbroadcastf32x4 %1, %0" : "=v"(all) : "m"(block));
+    } else {
+      __asm__("vbroadcastf128 %1, %0" : "=x"(all) : "m"(block));
+    }
+    return {all};
+  }
+}
+
+// Whole vectors, the last of which ends at column n. What it covers twice gets the same sums twice.
+template <class T, size_t N, int kVectors>
+struct WholeColumns {
+  POLYISA_INLINE Index start(int v) const { return v < kVectors - 1 ? v * Index{N} : n - Index{N}; }
+
+  POLYISA_INLINE Vec<T, N> load(const void* row, int v) const {
+    return simd::load<N>(static_cast<const T*>(row) + start(v));
+  }
+
+  POLYISA_INLINE void store(void* row, int v, Vec<T, N> sums) const {
+    simd::store(static_cast<T*>(row) + start(v), sums);
+  }
+
+  Index n;
+};
+
+template <class T>
+int call_stacked_tiles(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a,
+                       Index a_column, Index m, const Scaling<T>* scaling, T* c, Index c_row);
+
+// The tallest leave scaled sums to lower ones, since scaling is half of a tile's code.
+template <class T, size_t N, int kRows, int kVectors,
+          class Columns = TileColumns<T, N, kVectors, Edge::kOverlaps>>
 struct SmallTile {
   using Step = FloatStep<T, N>;
   using Sums = RegisterTile<Step, kRows, kVectors>;
@@ -24,14 +69,8 @@ struct SmallTile {
   static constexpr bool kTakesPairs = simd::kHasFma && 2 * N <= simd::kLanes<T>;
 
   // Two units with a latency of four want eight sums, so a small tile keeps several sets of them.
-  static constexpr int kSets = !simd::kHasFma ? 1
-                               : kTakesPairs  ? (kRows <= 4 ? 2 : 1)
-                               : kCount <= 2  ? 4
-                               : kCount <= 6  ? 2
-                                              : 1;
-
-  // Fewer terms would not repay adding up the sets or the pairs.
-  static constexpr Index kLeastForLongSteps = kSets == 1 ? 6 : 8;
+  static constexpr int kSets = kIsRareTarget ? 1 : kCount <= 2 ? 4 : kCount <= 6 ? 2 : 1;
+  static constexpr int kSetsOfPairs = kRows <= 4 ? 2 : 1;
 
   POLYISA_INLINE SmallTile(const T* a_data, Index a_row, Index a_step, const T* b_data,
                            Index b_step, Index n)
@@ -41,12 +80,15 @@ struct SmallTile {
         b_row(b_step * kSize) {}
 
   static int run(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a, Index a_column,
-                 Index /*m*/, const Scaling<T>* scaling, T* c, Index c_row) {
+                 Index m, const Scaling<T>* scaling, T* c, Index c_row) {
+    constexpr bool kScales = kRows <= kMostRows;
+    if (!kScales && __builtin_expect(scaling != nullptr, 0))
+      return call_stacked_tiles(a_row, b_row, b, n, k, a, a_column, m, scaling, c, c_row);
     SmallTile tile(a, a_row, a_column, b, b_row, n);
     Sums sums = tile.sum(k);
     __asm__ volatile(""
                      : "+m"(scaling), "+m"(c), "+m"(c_row));  // Until now they take no registers.
-    if (__builtin_expect(scaling != nullptr, 0)) {
+    if (kScales && __builtin_expect(scaling != nullptr, 0)) {
       sums.multiply(scaling->alpha);
       sums.add_and_clamp(*scaling, tile.b.columns, c, c_row);
     }
@@ -78,9 +120,9 @@ struct SmallTile {
   POLYISA_INLINE void add_in_pairs(Sums& sums, Index& k, std::index_sequence<kLane...>) {
     using Pairs = Vec<T, 2 * N>;
     constexpr size_t kSecond = Vec<T, N>::kRawBytes / sizeof(T);
-    Pairs sets[kSets][kRows];
+    Pairs sets[kSetsOfPairs][kRows];
 #pragma GCC unroll 16
-    for (int i = 0; i < kSets * kRows; ++i) sets[i / kRows][i % kRows] = Pairs{};
+    for (int i = 0; i < kSetsOfPairs * kRows; ++i) sets[i / kRows][i % kRows] = Pairs{};
     do {
 #pragma GCC unroll 4
       for (auto& set : sets) {
@@ -88,41 +130,29 @@ struct SmallTile {
                                                  b.columns.load(b.row + b_row, 0).raw,
                                                  (kLane / 2 + kLane % 2 * kSecond)...)};
 #pragma GCC unroll 16
-        for (int r = 0; r < kRows; ++r) set[r] = simd::mul_add(load_pair(a.at(r)), of_b, set[r]);
+        for (int r = 0; r < kRows; ++r)
+          set[r] = simd::mul_add(load_repeated<2 * N, 2>(as_pointer<T>(a.at(r))), of_b, set[r]);
         a.move(2 * kSize);
         advance(b.row, 2 * b_row);
       }
-    } while ((k = held(k - 2 * kSets)) >= 2 * kSets);
+    } while ((k = held(k - 2 * kSetsOfPairs)) >= 2 * kSetsOfPairs);
 #pragma GCC unroll 16
     for (int r = 0; r < kRows; ++r) {
-      const auto pairs = (kSets == 1 ? sets[0][r] : sets[0][r] + sets[kSets - 1][r]).raw;
+      const auto pairs =
+          (kSetsOfPairs == 1 ? sets[0][r] : sets[0][r] + sets[kSetsOfPairs - 1][r]).raw;
       const Pairs halves{__builtin_shufflevector(pairs, pairs, (kLane % N * 2 + kLane / N)...)};
       sums.sums[r][0] = simd::lower(halves) + simd::upper(halves);
     }
   }
 
-  POLYISA_INLINE static Vec<T, 2 * N> load_pair(const char* terms) {
-    if constexpr (sizeof(T) == 4) {
-      return simd::reinterpret<T>(simd::broadcast<N>(read<double>(terms)));
-    } else {
-      // Only x86 has room for two such rows. GCC would shuffle in registers.
-      typename Vec<T, 2 * N>::Register all;
-      const auto& pair = *reinterpret_cast<const T(*)[2]>(terms);
-      if constexpr (simd::kHasMaskedMemory) {
-        __asm__("vbroadcastf32x4 %1, %0" : "=v"(all) : "m"(pair));
-      } else {
-        __asm__("vbroadcastf128 %1, %0" : "=x"(all) : "m"(pair));
-      }
-      return {all};
-    }
-  }
-
+  // Few terms would not repay adding up the pairs or the sets.
+  template <bool kMayHaveMany = true>
   POLYISA_INLINE Sums sum(Index k) {
     Sums sums;
     sums.start(b.columns, nullptr);
-    if ((kTakesPairs ? a_column == kSize : kSets > 1) && k >= kLeastForLongSteps) {
-      if constexpr (kTakesPairs) {
-        add_in_pairs(sums, k, std::make_index_sequence<2 * N>{});
+    if (kMayHaveMany && (kTakesPairs || kSets > 1) && k >= (kRows <= 4 || !kTakesPairs ? 8 : 6)) {
+      if (kTakesPairs && a_column == kSize) {
+        if constexpr (kTakesPairs) add_in_pairs(sums, k, std::make_index_sequence<2 * N>{});
       } else if constexpr (kSets > 1) {
         add_in_sets(sums, k);
       }
@@ -140,7 +170,7 @@ struct SmallTile {
 
   Lines<kRows> a;
   Index a_column;
-  RowOfB<TileColumns<T, N, kVectors, Edge::kOverlaps>> b;
+  RowOfB<Columns> b;
   Index b_row;
 };
 

@@ -86,10 +86,12 @@ struct RegisterTile {
   template <class Columns, class Unit>
   POLYISA_INLINE void store(const Columns& columns, Unit* c, Index c_row) const {
 #pragma GCC unroll 16
-    for (int r = 0; r < kGroups * Step::kHeight; ++r, c += c_row) {
+    for (int r = 0; r < kGroups * Step::kHeight; ++r, c = held(c + c_row)) {
 #pragma GCC unroll 16
-      for (int v = 0; v < kVectors; ++v)
+      for (int v = 0; v < kVectors; ++v) {
         columns.store(c, v, Step::row(sums[r / Step::kHeight][v], r % Step::kHeight));
+        keep_order();
+      }
     }
   }
 

@@ -40,13 +40,16 @@ POLYISA_INLINE void transpose_blocks(Vec<T, N> (&rows)[kBlock]) {
 // 16 bytes from every kBlock-th line. Loads put the blocks in place, which spares half the
 // shuffles.
 template <class T, size_t N>
-POLYISA_INLINE Vec<T, N> gather_blocks(const char* const* lines, Index offset) {
+POLYISA_INLINE Vec<T, N> gather_blocks(const char* const* lines, Index offset,
+                                       Index count = 16 / sizeof(T)) {
   constexpr size_t kBlock = 16 / sizeof(T);
   if constexpr (N == kBlock) {
+    if (count < Index{kBlock})
+      return simd::load_first<N>(as_pointer<T>(*lines + offset), static_cast<size_t>(count));
     return simd::reinterpret<T>(simd::load<16>(as_pointer<uint8_t>(*lines + offset)));
   } else {
-    return simd::join(gather_blocks<T, N / 2>(lines, offset),
-                      gather_blocks<T, N / 2>(lines + N / 2, offset));
+    return simd::join(gather_blocks<T, N / 2>(lines, offset, count),
+                      gather_blocks<T, N / 2>(lines + N / 2, offset, count));
   }
 }
 
@@ -57,7 +60,7 @@ void transpose_lines(const char* first, Index line_stride, Index count, Index le
                      Index to_row) {
   constexpr size_t kBlock = 16 / sizeof(T);
   constexpr Index kSize = sizeof(T), kRows = kBlock;
-  if (length < kRows) {
+  if (!std::is_floating_point_v<T> && length < kRows) {
     for (Index row = 0; row < length; ++row) {
       simd::store(as_pointer<T>(to + row * to_row), Vec<T, N>{});
     }
@@ -67,6 +70,18 @@ void transpose_lines(const char* first, Index line_stride, Index count, Index le
 #pragma GCC unroll 32
   for (size_t i = 0; i < N; ++i) {
     lines[i] = first + smaller(static_cast<Index>(i), count - 1) * line_stride;
+  }
+  if (std::is_floating_point_v<T> && length < kRows) {
+    Vec<T, N> rows[kBlock];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kBlock; ++i)
+      rows[i] = gather_blocks<T, N>(lines + i, 0, kBlock == 2 ? 1 : length);
+    transpose_blocks(rows);
+#pragma GCC unroll 16
+    for (Index i = 0; i < kRows - 1; ++i) {
+      if (i < length) simd::store(as_pointer<T>(to + i * to_row), rows[i]);
+    }
+    return;
   }
   for (Index next = 0; next < length; next += kRows) {
     const Index row = smaller(next, length - kRows);

@@ -1,0 +1,91 @@
+// Plain sums of few terms, whose tiles are over so soon that a call for each would show. A loop of
+// tiles takes each band of rows from end to end, which also writes c nearly in order.
+
+#ifndef POLYOPS_GEMM_TUNED_SMALL_BANDS_H_
+#define POLYOPS_GEMM_TUNED_SMALL_BANDS_H_
+
+#include "small_tile.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+constexpr Index kMostBandRows = kRegisters == 32 ? 6 : 4;
+
+template <class T, int kRows>
+struct Bands {
+  static constexpr Index kLanes = simd::kLanes<T>;
+  // The lower a band, the wider its tiles, since each pass down b costs nearly as much as a wide
+  // one.
+  static constexpr int kVectors = kRegisters == 32 ? (kRows <= 2   ? 8
+                                                      : kRows == 3 ? 6
+                                                                   : 4)
+                                                   : smaller(12 / kRows, 8);
+
+  template <int kSome = kVectors>
+  POLYISA_INLINE static void run_tile(const SmallProduct<T>& p, const T* b, T* c, Index n) {
+    if constexpr (kSome > 2) {
+      if (__builtin_expect(n <= (kSome - 1) * kLanes, false))
+        return run_tile<kSome - 1>(p, b, c, n);
+    }
+    SmallTile<T, kLanes, kRows, kSome, WholeColumns<T, kLanes, kSome>> tile(
+        p.a, p.a_row, p.a_column, b, p.b_line, n);
+    tile.store(tile.template sum<false>(p.k), c, p.c_row);
+  }
+
+  // A PanelKernel for plain sums. m is a multiple of kRows, and n is over a vector. The last
+  // two tiles share their columns.
+  static int run(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a, Index a_column,
+                 Index m, const Scaling<T>* /*scaling*/, T* c, Index c_row) {
+    constexpr Index kWidth = kVectors * kLanes;
+    SmallProduct<T> p{m, n, k, a, a_row, a_column, b, b_row, c, c_row, nullptr};
+    for (;; p.a = held(p.a + kRows * a_row), p.c = held(p.c + kRows * c_row)) {
+      const T* of_b = b;
+      T* of_c = p.c;
+      Index left = n;
+      for (;;) {
+        Index columns = kWidth;
+        if (left < 2 * kWidth)
+          columns = left <= kWidth ? left : divide_up(left, 2 * kLanes) * kLanes;
+        run_tile(p, of_b, of_c, columns);
+        if ((left = held(left - columns)) == 0) break;
+        of_b = held(of_b + columns);
+        of_c = held(of_c + columns);
+      }
+      if ((m -= kRows) == 0) return POLYOPS_OK;
+    }
+  }
+};
+
+template <class T, size_t... kIndex>
+constexpr PanelKernel<T> kBandsByHeight[] = {Bands<T, kIndex + 1>::run...};
+
+template <class T, size_t... kIndex>
+constexpr PanelKernel<T> bands_kernel(Index rows, std::index_sequence<kIndex...>) {
+  return kBandsByHeight<T, kIndex...>[rows - 1];
+}
+
+template <class T>
+constexpr PanelKernel<T> bands_kernel(Index rows) {
+  return bands_kernel<T>(rows, std::make_index_sequence<kMostBandRows>{});
+}
+
+// The heights differ by one at most, since a very low band is slow.
+template <class T>
+[[gnu::noinline]] int run_bands(SmallProduct<T>& p) {
+  const Index m = p.m, count = divide_up(m, kMostBandRows);
+  const Index rows = static_cast<uint32_t>(m) / static_cast<uint32_t>(count);
+  if ((p.m = (m - rows * count) * (rows + 1)) != 0) {
+    run_small_panel(bands_kernel<T>(rows + 1), p, 0, p.n);
+    p.a += p.m * p.a_row;
+    p.c += p.m * p.c_row;
+  }
+  p.m = m - p.m;
+  return run_small_panel(bands_kernel<T>(rows), p, 0, p.n);
+}
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_SMALL_BANDS_H_
