@@ -22,7 +22,8 @@ constexpr bool kIsKnown =
     false;
 #endif
 
-// Stands for bytes whose products may saturate 16 bits.
+// Stands for bytes whose products may saturate 16 bits. Without VNNI, the quickest exact way is
+// Winograd's inner product.
 struct EightBits {};
 
 template <class T>
@@ -41,8 +42,9 @@ template <class T>
 #else
     Register pairs;
     if constexpr (std::is_same_v<T, EightBits>) {
-      asm volatile(".rept 2; vpmaddwd %2, %2, %1; vpaddd %1, %0, %0; .endr"
-                   : "+v"(sum), "=&v"(pairs)
+      Register others;
+      asm volatile("vpaddw %3, %3, %1; vpaddw %3, %3, %2; vpmaddwd %1, %2, %1; vpaddd %1, %0, %0"
+                   : "+v"(sum), "=&v"(pairs), "=&v"(others)
                    : "v"(x));
     } else {
       asm volatile("vpmaddubsw %2, %2, %1; vpmaddwd %2, %1, %1; vpaddd %1, %0, %0"

@@ -120,6 +120,27 @@ TEST_P(BlockedIntegers, SevenBitWeights) {
   }
 }
 
+// On AVX2 these take Winograd's inner product, whose terms are greatest at the ends of the range.
+TEST_P(BlockedIntegers, EightBitWeightsWithLongSides) {
+  const Context context = make_context(2, true);
+  for (int trial = 1; trial <= (is_quick() ? 3 : 150); ++trial) {
+    const Types types{draw_byte(random), draw_byte(random),
+                      random.one_in(2) ? kI32 : draw_byte(random)};
+    const Sides sides{random.between(40, 130), random.between(70, 200),
+                      random.between(80, trial % 25 == 0 ? 3000 : 200)};
+    Case product(random, types, sides, {draw_order(random), draw_order(random), draw_order(random)},
+                 random.one_in(8) ? Batches{{}, {2}} : Batches{});
+    if (random.one_in(4)) {
+      product.a.fill(centre(types.a) + (random.one_in(2) ? 127 : -128));
+      product.b.fill(centre(types.b) + (random.one_in(2) ? 127 : -128));
+    }
+    product.draw_options(random);
+    if (random.one_in(2)) product.options.b_key = trial;
+    ASSERT_TRUE(product.passes(context.get()));
+    ASSERT_TRUE(product.passes(context.get())) << "from the cache";
+  }
+}
+
 // With its neighbour, one weight beyond 64 saturates a 16-bit sum, wherever it is.
 TEST_P(BlockedIntegers, OneWeightBeyondSevenBits) {
   const Context context = make_context(1, true);

@@ -74,8 +74,9 @@ class Blocked {
   // `c` begins with the block.
   POLYISA_INLINE void run_block(const Part& part, const Output& c, const Block& block) const {
     const Index width = block.columns.length();
-    const Streams b = operands_.prepare_b(part, block);
+    Streams b = operands_.prepare_b(part, block);
     const Sum* starts = operands_.column_starts(part, block, b);
+    if constexpr (kIsWinograd<Step>) operands_.widen_b(part, width, b, starts);
     Tile<Sum> tile = tile_for<Step>(p_, block.terms);
 
     bool is_packed = !operands_.leaves_b_in_place();
@@ -196,6 +197,7 @@ template <class Step>
     if (weights.data ? weights.fit_seven_bits : p.m >= 2 * kMostRows && b_fits_seven_bits(p)) {
       return Blocked<SevenBitsOr<Step>>(p, n, weights.data).run();
     }
+    if (repays_winograd(p.m, n, p.k)) return Blocked<WinogradOr<Step>>(p, n, weights.data).run();
   }
   return Blocked<Step>(p, n, weights.data).run();
 }

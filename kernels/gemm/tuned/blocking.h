@@ -72,6 +72,7 @@ template <class Step>
 POLYISA_INLINE Index widest_tile(Index m, Index n, bool b_is_near) {
   const Index vectors = divide_up(n, Step::kColumns);
   if (kIsRareTarget) return smaller(vectors, kMostVectors);
+  if constexpr (kIsWinograd<Step>) return smaller(vectors, 2);
   if (kIsFloat<Step> && m == 2 && b_is_near && vectors > kMostVectors)
     return kRegisters == 16 ? 6 : 4;
   if (m <= tile_height<Step>(smaller(vectors, kMostVectors))) return smaller(vectors, kMostVectors);
@@ -81,7 +82,8 @@ POLYISA_INLINE Index widest_tile(Index m, Index n, bool b_is_near) {
   // Two widths fill the registers about as well. Few rows take the wider if it leaves its last
   // tiles clearly the fuller. Many take the one with the fewer loads, unless those are mostly of b.
   constexpr Index kNarrow = kRegisters == 16 && !Step::kIsFused ? 2 : 3, kWide = kNarrow + 1;
-  constexpr Index kHigh = tile_height<Step>(kNarrow), kLow = tile_height<Step>(kWide);
+  constexpr Index kHigh = tile_height<PackedFor<Step>>(kNarrow),
+                  kLow = tile_height<PackedFor<Step>>(kWide);
   const bool is_wide =
       m > kFewRows ? kLow > kWide : divide_up(m, kLow) * kNarrow + 1 < divide_up(m, kHigh) * kWide;
   return smaller(vectors, is_wide ? kWide : kNarrow);
@@ -162,7 +164,7 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   blocking.vectors = widest_tile<Step>(p.m, n, !cached && b_bytes <= l2);
   blocking.b = cached ? SourceOfB::kCached : SourceOfB::kPacked;
   blocking.b_is_in_memory = b_bytes > static_cast<Index>(hardware.l3_bytes) / 2;
-  blocking.prefetches_b = b_bytes > l2 / 2;
+  blocking.prefetches_b = !kIsWinograd<Step> && b_bytes > l2 / 2;
   // Each tile prefetches one vector of a cached b, so a few low ones would not keep up.
   if (kRegisters == 16 && cached && blocking.prefetches_b && blocking.vectors == 4 &&
       p.m > tile_height<Step>(4)) {

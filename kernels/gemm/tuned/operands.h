@@ -33,19 +33,25 @@ template <class Step>
 class Operands {
  public:
   using Sum = typename Step::Sum;
+  using Packed = PackedFor<Step>;
 
   POLYISA_INLINE Operands(const Product& p, const Blocking& blocking, const char* weights)
       : p_(p), blocking_(blocking), weights_(weights) {
     const Index rows = round_up(smaller(blocking.height + kMostRows, p.m), Step::kHeight);
+    const Index row_term = kIsWinograd<Step> ? 4 : 0;
     a_stride_ = packed_stride(round_up(blocking.depth, kSpan<typename Step::Dot>) * Step::kHeight *
-                              Index{sizeof(typename Step::A)});
-    b_stride_ = stream_bytes<Step>(blocking.depth);
+                                  Index{sizeof(typename Step::A)} +
+                              row_term);
+    b_stride_ = stream_bytes<Packed>(blocking.depth);
     b_at_ = blocking.packs_a ? rows / Step::kHeight * a_stride_ : 0;
     const bool packs_b = blocking.b == SourceOfB::kPacked;
-    starts_at_ = b_at_ + (packs_b ? divide_up(blocking.width, Step::kColumns) * b_stride_ : 0);
+    const Index vectors = divide_up(blocking.width, Step::kColumns);
+    wide_at_ = b_at_ + (packs_b ? vectors * b_stride_ : 0);
+    starts_at_ = wide_at_ + (kIsWinograd<Step> ? vectors * stream_bytes<Step>(p.k) : 0);
     a_zero_ = recoding<typename Step::A>(p.a_type, p.a_zero_point).zero_point;
     b_zero_ = recoding<typename Step::B>(p.b_type, p.b_zero_point).zero_point;
-    row_terms_at_ = starts_at_ + (a_zero_ ? round_up(4 * blocking.width, kLine) : 0);
+    row_terms_at_ =
+        starts_at_ + (a_zero_ || kIsWinograd<Step> ? round_up(4 * blocking.width, kLine) : 0);
     scratch_bytes_ = row_terms_at_ + (b_zero_ ? round_up(4 * rows, kLine) : 0);
   }
 
@@ -59,18 +65,19 @@ class Operands {
   POLYISA_INLINE char* packed_b(const Part& part) const { return part.scratch + b_at_; }
 
   POLYISA_INLINE Streams cached_b(const Item& item, Index term, Index column) const {
-    const WeightsLayout<Step> layout(p_);
+    const WeightsLayout<Packed> layout(p_);
     const char* matrix = weights_ + item.b_index * layout.bytes;
     return {matrix + column / Step::kColumns * layout.stream +
-                term / Step::kDepth * kStepBytesOfB<Step>,
+                term / Packed::kDepth * kStepBytesOfB<Packed>,
             layout.stream, as_pointer<int32_t>(matrix + layout.sums) + column};
   }
 
   POLYISA_INLINE Streams prepare_b(const Part& part, const Block& block) const {
     if (weights_) return cached_b(part.item, block.terms.begin, block.columns.begin);
     if (!leaves_b_in_place()) {
-      pack_b<Step>(from(part.item.b, block.terms.begin, block.columns.begin), block.terms.length(),
-                   block.columns.length(), p_.b_type, packed_b(part), b_stride_);
+      pack_b<Packed>(from(part.item.b, block.terms.begin, block.columns.begin),
+                     block.terms.length(), block.columns.length(), p_.b_type, packed_b(part),
+                     b_stride_);
     }
     return {packed_b(part), b_stride_, nullptr};
   }
@@ -87,7 +94,7 @@ class Operands {
       const Index width = block.columns.length();
       int32_t* starts = as_pointer<int32_t>(part.scratch + starts_at_);
       const int32_t* sums = streams.column_sums ? streams.column_sums : starts;
-      if (sums == starts) sum_columns<Step>(streams.data, streams.stride, p_.k, width, starts);
+      if (sums == starts) sum_columns<Packed>(streams.data, streams.stride, p_.k, width, starts);
       for (Index i = 0; i < width; i += Step::kColumns) {
         auto values = simd::load<kLanes>(sums + i) * -a_zero_;
         if (bias) values = values + load_some<kLanes>(bias + i, smaller(width - i, kLanes));
@@ -96,6 +103,23 @@ class Operands {
       return starts;
     }
     return bias;
+  }
+
+  // Replaces both with what WinogradStep needs.
+  POLYISA_INLINE void widen_b(const Part& part, Index width, Streams& b, const Sum*& starts) const {
+    constexpr Index kLanes = Step::kColumns;
+    const Index stride = stream_bytes<Step>(p_.k);
+    char* const wide = part.scratch + wide_at_;
+    Sum* const new_starts = as_pointer<Sum>(part.scratch + starts_at_);
+    for (Index i = 0; i < width; i += kLanes) {
+      const auto terms =
+          Step::widen(b.data + i / kLanes * b.stride, p_.k, wide + i / kLanes * stride);
+      const auto start =
+          starts ? load_some<kLanes>(starts + i, smaller(width - i, kLanes)) : Vec<Sum>{};
+      simd::store(new_starts + i, start - terms);
+    }
+    b = {wide, stride, nullptr};
+    starts = new_starts;
   }
 
   // The first block of columns packs the rows, and the others find them there.
@@ -113,6 +137,10 @@ class Operands {
       for (Index i = 0; terms && i < rows.length(); ++i) {
         terms[i] *= static_cast<uint32_t>(-b_zero_);
       }
+      if constexpr (kIsWinograd<Step>) {
+        for (Index i = 0; i < rows.length(); ++i)
+          Step::append_row_term(packed + i * a_stride_, divide_up(p_.k, Step::kDepth));
+      }
     }
     const auto* row_terms = reinterpret_cast<const int32_t*>(terms);
     if (packed) return {packed, a_stride_, kStepBytesOfA<Step>, row_terms};
@@ -124,8 +152,9 @@ class Operands {
   const Blocking& blocking_;
   const char* weights_;
   Index a_stride_, b_stride_;
-  int32_t a_zero_, b_zero_;                                // As they are after packing.
-  Index b_at_, starts_at_, row_terms_at_, scratch_bytes_;  // Places in the scratch memory.
+  int32_t a_zero_, b_zero_;  // As they are after packing.
+  Index b_at_, wide_at_, starts_at_, row_terms_at_,
+      scratch_bytes_;  // Places in the scratch memory.
 };
 
 }  // namespace

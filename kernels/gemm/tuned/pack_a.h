@@ -45,6 +45,11 @@ POLYISA_INLINE Vec<T, 16 / sizeof(T)> fold_to_16_bytes(Vec<T, N> values) {
   }
 }
 
+POLYISA_INLINE uint32_t total_of(Vec<int32_t> sums) {
+  const auto four = simd::reinterpret<uint32_t>(fold_to_16_bytes(sums)).raw;
+  return four[0] + four[1] + four[2] + four[3];
+}
+
 // The sum of a line of bytes, each less its zero point.
 [[maybe_unused]] uint32_t centred_sum(const char* line, Index count, Recoding code) {
   constexpr Index kWidth = kSpan<ByteStep>;
@@ -54,9 +59,7 @@ POLYISA_INLINE Vec<T, 16 / sizeof(T)> fold_to_16_bytes(Vec<T, N> values) {
     const auto terms = load_terms<ByteStep::A, kWidth>(line + i, count - i, code.flip);
     sums = sums + ByteStep::multiply_add(ByteStep::Sums{}, terms, ones);
   }
-  const auto four = simd::reinterpret<uint32_t>(fold_to_16_bytes(sums)).raw;
-  return four[0] + four[1] + four[2] + four[3] -
-         static_cast<uint32_t>(count) * static_cast<uint32_t>(code.zero_point);
+  return total_of(sums) - static_cast<uint32_t>(count) * static_cast<uint32_t>(code.zero_point);
 }
 
 // The bytes from one packed line, or group of them, to the next. An odd number of cache lines keeps

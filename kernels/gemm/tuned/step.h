@@ -62,7 +62,7 @@ struct FloatStep {
   using Sums = Vec<T, N>;
   using Dot = FloatStep;
   static constexpr Index kColumns = N, kDepth = 1, kHeight = 1;
-  static constexpr int kRegistersOfB = 1;
+  static constexpr int kRegistersOfA = 1, kRegistersOfB = 1;
   static constexpr bool kIsFused = simd::kHasFma;
 
   POLYISA_INLINE static Sums load_a(const char* a) { return simd::broadcast<N>(read<T>(a)); }
@@ -86,7 +86,7 @@ struct ByteOperands {
   using Sum = int32_t;
   using Sums = Vec<int32_t>;
   static constexpr Index kColumns = Sums::kSize, kDepth = kTerms, kHeight = 1;
-  static constexpr int kRegistersOfB = 1;
+  static constexpr int kRegistersOfA = 1, kRegistersOfB = 1;
   using OfA = Vec<A, kColumns * kDepth>;
   using OfB = Vec<std::make_signed_t<A>, kColumns * kDepth>;
 
@@ -136,9 +136,16 @@ struct ByteStep : ExactOperands {
   }
 };
 
-// Where b is from -64 to 64, as many quantisers leave it, vpmaddubsw cannot saturate. The few CPUs
-// that have AVX-512 and no VNNI are not worth a second set of tiles.
+// Here integers have more steps than one. The few CPUs that have AVX-512 and no VNNI are not worth
+// more sets of tiles.
 #if POLYISA_HAS_AVX2 && !POLYISA_HAS_AVXVNNI && !POLYISA_HAS_AVX512F
+#define POLYOPS_GEMM_PLAIN_AVX2 1
+#else
+#define POLYOPS_GEMM_PLAIN_AVX2 0
+#endif
+
+#if POLYOPS_GEMM_PLAIN_AVX2
+// Where b is from -64 to 64, as many quantisers leave it, vpmaddubsw cannot saturate.
 struct SevenBitStep : ByteOperands<uint8_t, 4> {
   using Dot = ByteStep;
   static constexpr bool kIsFused = false;
@@ -171,7 +178,7 @@ struct IntegerStep {
   using Sums = Vec<uint64_t, 4>;  // Pairs of columns: the first for both rows, then the second.
   using Dot = ByteStep;
   static constexpr Index kColumns = 4, kDepth = 8, kHeight = 2;
-  static constexpr int kRegistersOfB = 2;
+  static constexpr int kRegistersOfA = 1, kRegistersOfB = 2;
   static constexpr bool kIsFused = true;
 
   POLYISA_INLINE static Vec<A> load_a(const char* a) { return simd::load<16>(as_pointer<A>(a)); }

@@ -15,8 +15,9 @@ constexpr int kMostVectors = kIsRareTarget ? 3 : 8;
 // The sums, a vector of b for each column of them, one of a, and perhaps one for a product.
 template <class Step>
 constexpr Index rows_that_fit(Index vectors) {
-  const Index rows =
-      (kRegisters - (Step::kIsFused ? 1 : 2) - vectors * Step::kRegistersOfB) / vectors;
+  const Index rows = (kRegisters - (Step::kIsFused ? 1 : 2) * Step::kRegistersOfA -
+                      vectors * Step::kRegistersOfB) /
+                     vectors;
   return larger(smaller(rows, kMostRows) / Step::kHeight, 1) * Step::kHeight;
 }
 

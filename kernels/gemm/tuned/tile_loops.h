@@ -5,6 +5,7 @@
 
 #include "tile.h"
 #include "tile_work.h"
+#include "winograd.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -13,6 +14,7 @@ namespace {
 // The most rows of a tile so wide, or 0 if there is no such tile.
 template <class Step>
 constexpr Index tile_height(Index vectors) {
+  if (kIsWinograd<Step> && vectors > 2) return 0;  // It never has just a few rows.
   // With 16 registers, the wider tiles fit only by holding a and taking b in turn.
   const Index holding_a = (kRegisters - 1) / (vectors + 1);
   // These widths only spare a row or two of floats another pass through b.
@@ -70,9 +72,9 @@ class TileLoops {
   template <Edge kEdge>
   using Columns = TileColumns<Sum, Step::kColumns, kVectors, kEdge>;
 
-  // Lesser tiles are bound by their loads already.
+  // Lesser tiles are bound by their loads already, and Winograd's b has just been written.
   static constexpr bool kPrefetches =
-      kVectors > 1 && kVectors <= 4 && kGroups* Step::kHeight* kVectors >= 8;
+      !kIsWinograd<Step> && kVectors > 1 && kVectors <= 4 && kGroups* Step::kHeight* kVectors >= 8;
 
   // Wider tiles hold all the rows of their product, so no other would read the copy.
   static constexpr bool kCopies = kVectors <= 4;
@@ -112,6 +114,14 @@ class TileLoops {
       }
     }
     add_steps(sums, tile, place, steps);
+    if constexpr (kIsWinograd<Step>) {
+#pragma GCC unroll 8
+      for (int r = 0; r < kGroups; ++r) {
+        const auto term = Step::load_row_term(place.a.at(r));
+#pragma GCC unroll 2
+        for (auto& sum : sums.sums[r]) sum = sum + term;
+      }
+    }
   }
 
   POLYISA_INLINE static void add_steps(Sums& sums, const Tile<Sum>& tile, Place& place,

@@ -1,0 +1,97 @@
+// Winograd's inner product, for 8-bit integers on AVX2 without VNNI. It halves the multiplications,
+// for which those CPUs have fewer units than for additions:
+//
+//   a0 b0 + a2 b2 = (a0 + b2) (a2 + b0) - a0 a2 - b0 b2
+//
+// The last two products belong to a row and to a column alone, so each is summed only once. Sums
+// may wrap on the way, and are exact at the end.
+
+#ifndef POLYOPS_GEMM_TUNED_WINOGRAD_H_
+#define POLYOPS_GEMM_TUNED_WINOGRAD_H_
+
+#include "pack_a.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+#if POLYOPS_GEMM_PLAIN_AVX2
+// Each operand is two vectors: terms 0 and 1 of each column, then terms 2 and 3.
+struct WinogradStep : ByteOperands<int16_t, 4> {
+  using B = int16_t;
+  using Dot = ByteStep;
+  using Pairs = ByteOperands<int16_t, 2>;
+  using Half = Vec<int16_t, 2 * kColumns>;
+  static constexpr bool kIsFused = false;
+  static constexpr int kRegistersOfA = 2, kRegistersOfB = 2;
+
+  POLYISA_INLINE static OfA load_a(const char* a) {
+    return {Pairs::load_a(a), Pairs::load_a(a + 4)};
+  }
+  POLYISA_INLINE static OfB load_b(const char* b) {
+    return simd::load<OfB::kSize>(as_pointer<B>(b));
+  }
+
+  // As one statement, or the compiler runs out of registers.
+  POLYISA_INLINE static Sums multiply_add(Sums sums, OfA a, OfB b) {
+    Sums::Register total = sums.raw, first, second;
+    __asm__("vpaddw %6, %3, %1\n\tvpaddw %5, %4, %2\n\tvpmaddwd %1, %2, %2\n\tvpaddd %2, %0, %0"
+            : "+v"(total), "=&v"(first), "=&v"(second)
+            : "v"(a.lo.raw), "v"(a.hi.raw), "v"(b.lo.raw), "v"(b.hi.raw));
+    return {total};
+  }
+
+  // Puts after the steps of a packed row what its sums must add.
+  POLYISA_INLINE static void append_row_term(char* row, Index steps) {
+    Sums sums{};
+    for (Index i = 0; i < 4 * steps; i += Index{Half::kSize}) {
+      const Half terms = simd::load<Half::kSize>(as_pointer<A>(row) + i);
+      sums = simd::dot_add(sums, terms,
+                           simd::reinterpret<A>(simd::reinterpret<uint64_t>(terms) >> 32));
+    }
+    const uint32_t term = 0 - total_of(sums);
+    __builtin_memcpy(row + steps * kStepBytesOfA<WinogradStep>, &term, sizeof term);
+  }
+
+  POLYISA_INLINE static Sums load_row_term(const char* end_of_row) {
+    return simd::reinterpret<Sum>(Pairs::load_a(end_of_row));
+  }
+
+  // Widens a stream that is packed for ByteStep. Returns what its columns' sums must take away.
+  POLYISA_INLINE static Sums widen(const char* stream, Index depth, char* to) {
+    constexpr Index kPair = kStepBytesOfB<Pairs>;
+    Sums sums{};
+    for (Index left = depth; left > 0; left -= 4, stream += 2 * kPair, to += 4 * kPair) {
+      const OfB terms{Pairs::load_b(stream), left > 2 ? Pairs::load_b(stream + kPair) : Half{}};
+      simd::store(as_pointer<B>(to), terms);
+      sums = simd::dot_add(sums, terms.lo, terms.hi);
+    }
+    return sums;
+  }
+};
+template <class Step>
+using WinogradOr = std::conditional_t<std::is_same_v<Step, ByteStep>, WinogradStep, Step>;
+#else
+struct WinogradStep;
+template <class Step>
+using WinogradOr = Step;
+#endif
+
+template <class Step>
+constexpr bool kIsWinograd = std::is_same_v<Step, WinogradStep>;
+
+// The step for which b is packed and cached.
+template <class Step>
+using PackedFor = std::conditional_t<kIsWinograd<Step>, ByteStep, Step>;
+
+// Widening b, the terms of the rows, and adding them each cost a share of what it saves.
+constexpr bool repays_winograd(Index m, Index n, Index k) {
+  const auto share = [](float even, Index side) { return even / static_cast<float>(side); };
+  return m > 12 && share(12, m) + share(22, n) + share(24, k) < 1;
+}
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_WINOGRAD_H_
