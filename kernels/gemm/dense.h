@@ -25,6 +25,8 @@ struct DenseProduct {
   [[gnu::always_inline]] bool b_has_rows() const { return !trans_b || n == 1 || k == 1; }
 
   [[gnu::always_inline]] SmallProduct<T> small() const {
+    // A column of c is also a row, which fills the vectors.
+    if (trans_a && n == 1) return {1, m, k, b, k, 1, a, m, c, m, nullptr};
     return {m, n, k, a, trans_a ? 1 : k, trans_a ? m : 1, b, b_has_rows() ? n : k, c, n, nullptr};
   }
 

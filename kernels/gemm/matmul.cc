@@ -180,10 +180,10 @@ template <class T>
   if (!dense.is_sound() || !holds(kernels)) return false;
   const auto kernel = kernels->at_once(dense.small(), dense.b_has_rows());
   if (!holds(kernel)) {
-    SmallProduct<T> p = dense.small();
+    SmallProduct<T> p = dense.small();  // Only this one need be in memory.
     return choose_if_quick(p, dense.b_has_rows());
   }
-  run_small_panel(kernel, dense.small(), 0, dense.n);
+  run_small_panel(kernel, dense.small(), 0, dense.small().n);
   return true;
 }
 

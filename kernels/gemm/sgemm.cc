@@ -217,7 +217,7 @@ template <bool kTransA, bool kTransB>
   if (!holds(kernels)) return check_dense<kTransA, kTransB>(b, c, m, n, k, a);
   const SmallProduct<float> p = dense.small();
   const auto kernel = kernels->at_once(p, dense.b_has_rows());
-  return holds(kernel) ? run_small_panel(kernel, p, 0, n)
+  return holds(kernel) ? run_small_panel(kernel, p, 0, p.n)
                        : run_dense<kTransA, kTransB>(b, c, m, n, k, a);
 }
 

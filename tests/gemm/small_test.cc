@@ -63,7 +63,7 @@ TEST_P(Small, BandsOfRows) {
 TEST_P(Small, FewTerms) {
   for (int trial = 0; trial < (is_quick() ? 40 : 3000); ++trial) {
     ASSERT_TRUE(draw({random.between(1, 60), random.between(1, 150 >> random.between(0, 4)),
-                      random.between(1, 7)})
+                      random.between(1, random.one_in(2) ? 7 : 17)})
                     ->passes());
   }
 }

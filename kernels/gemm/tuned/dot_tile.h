@@ -24,10 +24,27 @@ POLYISA_INLINE Vec<T, N> add_pairs(Vec<T, N> a, Vec<T, N> b) {
   return simd::opaque(interleave<0>(a, b, kAll) + interleave<1>(a, b, kAll));
 }
 
+// The even or the odd pairs of lanes, from each vector in turn.
+template <size_t kOdd, class T, size_t N, size_t... kLane>
+POLYISA_INLINE Vec<T, N> alternate_blocks(Vec<T, N> a, Vec<T, N> b, std::index_sequence<kLane...>) {
+  return {__builtin_shufflevector(a.raw, b.raw,
+                                  (kLane / 2 % 2 * N + kLane / 4 * 4 + 2 * kOdd + kLane % 2)...)};
+}
+
 // The totals of four vectors, each summed in the same order.
 template <class T, size_t N>
 POLYISA_INLINE Vec<T, 4> totals(Vec<T, N> a, Vec<T, N> b, Vec<T, N> c, Vec<T, N> d) {
-  if constexpr (sizeof(T) == 8) {
+  if constexpr (sizeof(T) == 8 && N > 2) {
+    constexpr auto kAll = std::make_index_sequence<N>{};
+    const auto first = add_pairs(a, b), second = add_pairs(c, d);
+    const auto sums =
+        alternate_blocks<0>(first, second, kAll) + alternate_blocks<1>(first, second, kAll);
+    if constexpr (N == 4) {
+      return sums;
+    } else {
+      return simd::lower(sums) + simd::upper(sums);
+    }
+  } else if constexpr (sizeof(T) == 8) {
     return simd::join(fold_to_16_bytes(add_pairs(a, b)), fold_to_16_bytes(add_pairs(c, d)));
   } else {
     return fold_to_16_bytes(add_pairs(add_pairs(a, c), add_pairs(b, d)));

@@ -12,15 +12,20 @@ namespace {
 
 constexpr Index kMostBandRows = kRegisters == 32 ? 6 : 4;
 
+// The last two tiles of a row share their columns, since a very narrow one is slow.
+template <class T>
+POLYISA_INLINE Index share_of_columns(Index left, Index widest) {
+  constexpr Index kLanes = simd::kLanes<T>;
+  if (left >= 2 * widest) return widest;
+  return left <= widest ? left : divide_up(left, 2 * kLanes) * kLanes;
+}
+
 template <class T, int kRows>
 struct Bands {
   static constexpr Index kLanes = simd::kLanes<T>;
   // The lower a band, the wider its tiles, since each pass down b costs nearly as much as a wide
   // one.
-  static constexpr int kVectors = kRegisters == 32 ? (kRows <= 2   ? 8
-                                                      : kRows == 3 ? 6
-                                                                   : 4)
-                                                   : smaller(12 / kRows, 8);
+  static constexpr int kVectors = smaller(kRegisters == 32 ? larger(18 / kRows, 4) : 12 / kRows, 8);
 
   template <int kSome = kVectors>
   POLYISA_INLINE static void run_tile(const SmallProduct<T>& p, const T* b, T* c, Index n) {
@@ -44,9 +49,7 @@ struct Bands {
       T* of_c = p.c;
       Index left = n;
       for (;;) {
-        Index columns = kWidth;
-        if (left < 2 * kWidth)
-          columns = left <= kWidth ? left : divide_up(left, 2 * kLanes) * kLanes;
+        const Index columns = share_of_columns<T>(left, kWidth);
         run_tile(p, of_b, of_c, columns);
         if ((left = held(left - columns)) == 0) break;
         of_b = held(of_b + columns);

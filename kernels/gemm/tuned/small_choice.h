@@ -13,7 +13,7 @@ namespace {
 template <class T>
 struct SmallCosts {
   static constexpr Index kLanes = simd::kLanes<T>;
-  static constexpr Index kCall = 75;
+  static constexpr Index kCall = 75, kStartingARow = 10;
   static constexpr Index kCopyingAnElement = 2, kTransposingAVector = 11;
 
   static constexpr Index vector_of_columns(Index m, Index k, bool b_has_rows) {
@@ -34,7 +34,7 @@ struct SmallCosts {
   // The greatest cost, where run_turned cannot take the last n columns.
   static constexpr Index turned(const SmallProduct<T>& p, Index n, bool copies_b) {
     const Index blocks = divide_up(n * Index{sizeof(T)}, 16);
-    const Index storing = 2 * kCall + (p.scaling ? 4 * n : kCopyingAnElement * blocks) * p.m;
+    const Index storing = 3 * kCall / 2 + (p.scaling ? 4 * n : kCopyingAnElement * blocks) * p.m;
     if (p.a_column != 1) {
       return p.a_row == 1 ? storing + (n + 1) * divide_up(p.m, kLanes) * p.k : PTRDIFF_MAX;
     }
@@ -54,7 +54,9 @@ template <class T>
   using Cost = SmallCosts<T>;
   const Index spare = p.n & (Cost::kLanes - 1), whole = p.n - spare;
   const Index b_row = b_has_rows ? p.b_line : 1, b_column = b_has_rows ? 1 : p.b_line;
-  const Index together = Cost::vector_of_columns(p.m, p.k, b_has_rows);
+  // A lone vector waits for its loads, unless they take pairs of terms.
+  const Index together =
+      Cost::vector_of_columns(p.m, p.k, b_has_rows) * (whole || p.a_column == 1 ? 8 : 11) / 8;
   const bool takes_pairs = b_has_rows && p.a_column == 1 && 2 * spare <= Cost::kLanes;
   const Index in_pairs = takes_pairs ? Cost::pairs(p.m, p.k) + (whole ? Cost::kCall : 0) : together;
   const Index turned = Cost::turned(p, spare, b_row != 1);
@@ -108,7 +110,8 @@ int run_with_columns_of_b(SmallProduct<T>& p) {
   }
   if (p.a_column == 1 && !p.scaling && k >= kLeastSmallDotTerms) {
     const Index by_tiles = Cost::vector_of_columns(m, k, false) * divide_up(n, Cost::kLanes);
-    if (Cost::dots(m, n, k) < by_tiles + Cost::kCall) return run_small_dots(p);
+    if (Cost::dots(m, n, k) + Cost::kStartingARow * m < by_tiles + Cost::kCall)
+      return run_small_dots(p);
   }
   return has_costly_spare_columns(p) ? run_with_spare_columns(p, false) : run_on_copy_of_b(p);
 }

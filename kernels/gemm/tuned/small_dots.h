@@ -129,10 +129,11 @@ template <class T, size_t N, int kRows, int kColumns>
     }
     if (!is_direct) {
       c = p.c + column * c_column;
+      const Index down = p.c_row;
 #pragma GCC unroll 1
-      for (Index i = 0; i < count; i = held(i + 1), c += c_column) {
+      for (Index i = 0; i < count; i = kRows == 2 ? i + 1 : held(i + 1), c = held(c + c_column)) {
 #pragma GCC unroll 8
-        for (int row = 0; row < kRows; ++row) c[row * p.c_row] = buffer[row][i];
+        for (int row = 0; row < kRows; ++row) c[row * down] = buffer[row][i];
       }
     }
     column += count;

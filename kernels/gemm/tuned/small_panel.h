@@ -51,7 +51,9 @@ struct TileShapes {
   // Few rows take the widest tile that holds them all, so that b is read once.
   static constexpr Index most_vectors(Index m) {
     if (kIsRareTarget) return kMostVectors;
-    return kRegisters == 32 || m <= most_rows(width_of(4)) ? 4 : 3;
+    if (m <= most_rows(width_of(4))) return 4;
+    if (m > most_rows(width_of(3)) && m <= most_rows(width_of(2)) && kRegisters == 32) return 2;
+    return kRegisters == 32 ? 4 : 3;
   }
 };
 
@@ -93,9 +95,7 @@ template <class T, int kWidth, Pairs kPairs = Pairs::kNone>
   constexpr Index kRows = kPairs == Pairs::kNone
                               ? kMostRows
                               : PairedTile<T>::kPairs * (kPairs == Pairs::kOfRows ? 2 : 1);
-  // Two rows or fewer would wait for their own sums.
-  for (; m == kRows || m > kRows + 2;
-       m -= kRows, a = held(a + kRows * a_row), c = held(c + kRows * c_row)) {
+  for (; m >= kRows; m -= kRows, a = held(a + kRows * a_row), c = held(c + kRows * c_row)) {
     TileOfShape<T, kWidth, kRows> tile(a, a_row, a_column, b, b_row, n);
     if constexpr (kPairs == Pairs::kOfTerms) {
       tile.store(PairedTile<T>::sum_pairs_of_terms(tile, k), c, c_row);
@@ -122,6 +122,10 @@ int run_tall_panel(Index a_row, Index b_row, const T* b, Index n, Index k, const
   } else if constexpr (!kIsRareTarget && kVectors <= 2) {
     if (!scaling) kernel = loop_stacked_tiles<T, kWidth>;
   }
+  // Only the full vector has the deepest ones. They cost less than narrow tiles without pairs.
+  if (kHasDeepPanels && kVectors == 1 && k <= kMostShallowTerms && !scaling &&
+      (kWidth != 0 || a_column != 1))
+    kernel = shallow_kernel<T>(TileShapes<T>::width_of(1), k);
   if (k <= most_shallow_terms(kVectors) && !scaling) kernel = shallow_kernel<T>(kWidth, k);
   return kernel(a_row, b_row, b, n, k, a, a_column, m, scaling, c, c_row);
 }
@@ -144,14 +148,11 @@ POLYISA_INLINE void run_first_columns(SmallKernel<T> kernel, SmallProduct<T>& p,
 template <class T>
 [[gnu::noinline]] int run_panels(SmallProduct<T>& p) {
   using Shapes = TileShapes<T>;
-  const Index widest = Shapes::most_vectors(p.m);
+  const Index widest = Shapes::most_vectors(p.m) * Shapes::kLanes;
   for (Index column = 0, n; column < p.n; column += n) {
-    const Index left = divide_up(p.n - column, Shapes::kLanes);
-    Index vectors = smaller(left, widest);
-    // A lone vector would be slow, and might not be full enough for its halves to overlap.
-    if (left == vectors + 1) --vectors;
-    n = smaller(p.n - column, vectors * Shapes::kLanes);
-    run_small_panel(panel_kernel<T>(Shapes::width_of(vectors), p.m), p, column, n);
+    n = share_of_columns<T>(p.n - column, widest);
+    run_small_panel(panel_kernel<T>(Shapes::width_of(divide_up(n, Shapes::kLanes)), p.m), p, column,
+                    n);
     if (p.scaling && p.scaling->bias) p.scaling->bias += n;
   }
   return POLYOPS_OK;
@@ -165,8 +166,8 @@ template <class T>
   const Index widest = (p.k <= most_shallow_terms(4) ? 4 : 3) * kLanes;
   for (Index left = p.m; left > 0; left -= p.m, p.a += p.m * p.a_row, p.c += p.m * p.c_row) {
     p.m = left < 2 * kHeight ? left : kHeight;
-    for (Index column = 0; column < p.n; column += widest) {
-      const Index first = smaller(column, p.n - kLanes), n = smaller(p.n - first, widest);
+    for (Index first = 0, n; first < p.n; first += n) {
+      n = share_of_columns<T>(p.n - first, widest);
       run_small_panel(shallow_kernel<T>(Shapes::width_of(divide_up(n, kLanes)), p.k), p, first, n);
     }
   }

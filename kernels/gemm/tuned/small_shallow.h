@@ -11,12 +11,13 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-constexpr Index kMostShallowTerms = 6;
+constexpr bool kHasDeepPanels = simd::kHasMaskedMemory;
+constexpr Index kMostShallowTerms = kHasDeepPanels ? 16 : 6;
 
 // Beside the panel, the registers hold a row of sums and an element of a.
 constexpr Index most_shallow_terms(Index vectors) {
   if (kIsRareTarget) return 0;
-  return smaller((kRegisters - 1) / vectors - 1, vectors == 1 ? kMostShallowTerms : 4);
+  return smaller((kRegisters - 1) / vectors - 1, vectors == 1 ? 6 : 4);
 }
 
 template <class T, size_t N, int kVectors, int kTerms>
@@ -38,7 +39,7 @@ struct ShallowPanel {
     template <int kCount = kIsInHalves<Columns> ? 1 : kRowsInALoop>
     POLYISA_INLINE bool store_some() {
       Vec<T, kLanes> sums[kVectors];
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (int t = 0; t < kTerms; ++t) {
         const auto of_a = Step::load_a(terms.at(t));
 #pragma GCC unroll 4
@@ -74,7 +75,7 @@ struct ShallowPanel {
                                p.m,
                                {}};
     const T* b = p.b;
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int t = 0; t < kTerms; ++t, b = held(b + p.b_line)) {
 #pragma GCC unroll 4
       for (int v = 0; v < kVectors; ++v) rows.of_b[t][v] = simd::opaque(columns.load(b, v));

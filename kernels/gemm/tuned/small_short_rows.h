@@ -14,7 +14,8 @@ namespace polyops::gemm {
 namespace {
 
 // The shuffles grow with the square of this.
-constexpr Index kLongestShortRow = 4;
+template <class T>
+constexpr Index kLongestShortRow = simd::kLanes<T> == 16 ? 6 : 4;
 
 template <class T, size_t kTerms>
 struct ShortRows {
@@ -49,7 +50,7 @@ struct ShortRows {
   }
 
   POLYISA_INLINE explicit ShortRows(const T* matrix) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t v = 0; v < kTerms; ++v)
       rows[v] = simd::opaque(simd::load<kLanes>(matrix + v * kLanes));
   }
@@ -65,7 +66,7 @@ struct ShortRows {
   [[gnu::noinline]] static int run(const T* matrix, Index count, const T* vector, Index stride,
                                    T* c) {
     Vec<T> factors[kTerms];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (Vec<T>& factor : factors) {
       factor = simd::broadcast<kLanes>(vector[(&factor - factors) * stride]);
     }
@@ -140,7 +141,7 @@ struct RowsInBlocks {
 template <class T>
 struct RowsByVector {
   POLYISA_INLINE bool is_for_shuffles(Index k) const {
-    return k <= kLongestShortRow && k > 1 && row_stride == k;
+    return k <= kLongestShortRow<T> && k > 1 && row_stride == k;
   }
 
   POLYISA_INLINE bool has_short_rows(const SmallProduct<T>& p) const {
@@ -155,7 +156,7 @@ struct RowsByVector {
   POLYISA_INLINE int run(const SmallProduct<T>& p) const {
     if (kTerms == 2 && !is_for_shuffles(p.k))
       return RowsInBlocks<T>::run(matrix, count, row_stride, vector, p.k, p.c);
-    if constexpr (kTerms < kLongestShortRow) {
+    if constexpr (kTerms < kLongestShortRow<T>) {
       if (p.k > Index{kTerms}) return run<kTerms + 1>(p);
     }
     return ShortRows<T, kTerms>::run(matrix, count, vector, vector_stride, p.c);

@@ -49,7 +49,9 @@ struct SmallTable {
 
   template <int kWidth, int kTerms, int kVectors = Shapes::vectors(kWidth)>
   constexpr void add_shallow_panels() {
-    if constexpr (kTerms <= most_shallow_terms(kVectors)) {
+    if constexpr (kTerms <= (kHasDeepPanels && kWidth == Shapes::width_of(1)
+                                 ? kMostShallowTerms
+                                 : most_shallow_terms(kVectors))) {
       shallow[kWidth][kTerms - 1] =
           ShallowPanel<T, Shapes::columns(kWidth) / kVectors, kVectors, kTerms>::run;
       add_shallow_panels<kWidth, kTerms + 1>();
