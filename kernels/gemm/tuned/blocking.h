@@ -49,9 +49,12 @@ struct Blocking {
 };
 
 // The largest pieces of at most `most` that are nearly equal, in multiples of `unit`.
-constexpr Index even_piece(Index length, Index most, Index unit) {
-  if (length <= most) return length;
+[[gnu::noinline, maybe_unused]] Index even_cut(Index length, Index most, Index unit) {
   return round_up(divide_up(length, divide_up(length, larger(most / unit, 1) * unit)), unit);
+}
+
+POLYISA_INLINE Index even_piece(Index length, Index most, Index unit) {
+  return length <= most ? length : even_cut(length, most, unit);
 }
 
 // Lines this far apart share a few sets of a cache. So do those that are very nearly a page apart,
@@ -79,6 +82,7 @@ POLYISA_INLINE Index widest_tile(Index m, Index n, bool b_is_near) {
   for (Index width = 4; width > 1; --width) {
     if (m <= tile_height<Step>(width)) return smaller(vectors, width);
   }
+  if (kKeepsNarrow<Step>) return smaller(vectors, 2);
   // Two widths fill the registers about as well. Few rows take the wider if it leaves its last
   // tiles clearly the fuller. Many take the one with the fewer loads, unless those are mostly of b.
   constexpr Index kNarrow = kRegisters == 16 && !Step::kIsFused ? 2 : 3, kWide = kNarrow + 1;
@@ -91,7 +95,7 @@ POLYISA_INLINE Index widest_tile(Index m, Index n, bool b_is_near) {
 
 // The width of the next tile, which avoids leaving a lone vector for the last.
 template <class Step>
-constexpr Index next_width(Index vectors_left, Index widest) {
+POLYISA_INLINE Index next_width(Index vectors_left, Index widest) {
   if (kIsFloat<Step> && widest > 4) return even_piece(vectors_left, widest, 1);
   if (vectors_left < widest) return smaller(vectors_left, 4);
   if (vectors_left != widest + 1) return widest;

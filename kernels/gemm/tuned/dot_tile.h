@@ -14,7 +14,7 @@ constexpr int kDotLines = 4;
 
 // Three fill 16 registers, which leaves none for a product that is not fused.
 template <class Step>
-constexpr int kMostDotColumns = kRegisters == 32                  ? 5
+constexpr int kMostDotColumns = kRegisters == 32                  ? (Step::kIsFused ? 5 : 4)
                                 : kIsFloat<Step>&& Step::kIsFused ? 3
                                                                   : 2;
 

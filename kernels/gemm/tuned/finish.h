@@ -3,6 +3,7 @@
 #ifndef POLYOPS_GEMM_TUNED_FINISH_H_
 #define POLYOPS_GEMM_TUNED_FINISH_H_
 
+#include "held.h"
 #include "step.h"
 
 POLYISA_BEGIN_TARGET
@@ -68,7 +69,7 @@ struct RawSums {
   template <size_t kLanes>
   POLYISA_INLINE Vec<int32_t, kLanes> load(Index row, Index column) const {
     const auto sums = simd::load<kLanes>(as_pointer<int32_t>(data + row * row_bytes) + column);
-    return row_terms ? sums + row_terms[row] : sums;
+    return held(row_terms) ? sums + row_terms[row] : sums;
   }
 };
 
@@ -80,7 +81,7 @@ POLYISA_INLINE void clamp_columns(const Product& p, const RawSums& raw, Index co
   const auto low = static_cast<int32_t>(p.low), high = static_cast<int32_t>(p.high);
   for (Index row = 0; row < raw.rows; ++row, c += c_row) {
     store_some(as_pointer<int32_t>(c) + column,
-               simd::clamp(raw.load<kLanes>(row, column), low, high), count);
+               simd::clamp(raw.load<kLanes>(row, column), low, high), held(count));
   }
 }
 
@@ -91,7 +92,7 @@ POLYISA_INLINE void requantise_columns(const Product& p, const RawSums& raw, Ind
   const Requantiser<kLanes> requantiser(p, raw.first_column + column, count);
   for (Index row = 0; row < raw.rows; ++row, c += c_row) {
     const auto bytes = requantiser.template apply<kLargeExponents>(raw.load<kLanes>(row, column));
-    store_some(as_pointer<int8_t>(c) + column, bytes, count);
+    store_some(as_pointer<int8_t>(c) + column, bytes, held(count));
   }
 }
 

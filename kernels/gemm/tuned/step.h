@@ -206,6 +206,10 @@ using IntegerStep = ByteStep;
 template <class Step>
 constexpr bool kIsFloat = std::is_floating_point_v<typename Step::Sum>;
 
+// Without VNNI, a step on AVX-512 is so slow that narrow tiles keep up, which spares code.
+template <class Step>
+constexpr bool kKeepsNarrow = simd::kHasMaskedMemory && !Step::kIsFused;
+
 // What one step reads of packed operands.
 template <class Step>
 constexpr Index kStepBytesOfA = Step::kHeight* Step::kDepth* Index{sizeof(typename Step::A)};

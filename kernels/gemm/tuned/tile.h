@@ -21,6 +21,10 @@ constexpr Index rows_that_fit(Index vectors) {
   return larger(smaller(rows, kMostRows) / Step::kHeight, 1) * Step::kHeight;
 }
 
+// Only polyops_sgemm takes one. Otherwise it is 1.
+template <class T>
+constexpr bool kHasAlpha = std::is_same_v<T, float>;
+
 // `Columns` is a TileColumns. The stride of c counts in `Unit`, which is char or Sum.
 template <class Step, int kGroups, int kVectors>
 struct RegisterTile {
@@ -61,6 +65,7 @@ struct RegisterTile {
 
   // These two do to every sum what `scaled` does to one.
   POLYISA_INLINE void multiply(Sum alpha) {
+    if (!kHasAlpha<Sum>) return;
     const Row factor = simd::broadcast<kLanes>(alpha);
 #pragma GCC unroll 64
     for (int i = 0; i < kGroups * kVectors; ++i) at(i) = at(i) * factor;

@@ -14,6 +14,7 @@ namespace {
 // The most rows of a tile so wide, or 0 if there is no such tile.
 template <class Step>
 constexpr Index tile_height(Index vectors) {
+  if (kKeepsNarrow<Step> && vectors > 2) return vectors <= 4 ? 2 : 0;
   if (kIsWinograd<Step> && vectors > 2) return 0;  // It never has just a few rows.
   // With 16 registers, the wider tiles fit only by holding a and taking b in turn.
   const Index holding_a = (kRegisters - 1) / (vectors + 1);
@@ -45,7 +46,7 @@ class TileLoops {
         for (int i = 0; i < kGroups * kVectors; ++i) sums.at(i) = simd::opaque(sums.at(i));
         tile.b_is_plain ? add_plain(sums, tile) : add_in_place(sums, tile);
         if (tile.is_scaled) {
-          if (tile.scaling.alpha != 1) sums.multiply(tile.scaling.alpha);
+          if (kHasAlpha<Sum> && tile.scaling.alpha != 1) sums.multiply(tile.scaling.alpha);
           // The sums started from the bias.
           sums.template add_and_clamp</*kAddsBias=*/false>(tile.scaling, columns, tile.c,
                                                            tile.c_row);
@@ -145,11 +146,12 @@ class TileLoops {
     Lines<kGroups> a(tile.a, tile.a_row);
     const char* b = tile.b;
     char* copy = tile.b_copy;
-    const Columns<Edge::kPartial> columns{tile.columns};
+    Columns<Edge::kPartial> columns{tile.columns};
     const Index a_step = tile.a_step, b_step = tile.b_step, copy_vector = tile.b_vector;
-    const bool is_in_memory = tile.b_is_in_memory;
+    const bool is_in_memory = !kIsRareTarget && tile.b_is_in_memory;
     Index steps = tile.steps;
     do {
+      if (kIsRareTarget) columns.n = held(columns.n);  // Or each count would get its own loop.
       const RowInPlace row{b, columns.load(b, kVectors - 1)};
       if (__builtin_expect(is_in_memory, 0)) {
 #pragma GCC unroll 16
