@@ -15,6 +15,8 @@ FEW = (
     *("-fno-tree-dominator-opts", "-fno-thread-jumps", "-fno-tree-bit-ccp"),
     *("-fno-tree-reassoc", "-fno-tree-sink", "-fno-tree-slsr", "-fno-tree-copy-prop"),
     *("-fno-tree-loop-im", "-fno-tree-loop-ivcanon", "-fno-tree-scev-cprop"),
+    *("-fno-aggressive-loop-optimizations", "-fira-region=one", "-fno-ssa-phiopt"),
+    *("-fno-ssa-backprop", "-fno-tree-phiprop", "-fno-ipa-reference", "-fno-ipa-profile"),
 )
 
 

@@ -34,6 +34,9 @@ POLYISA_INLINE void start_loop([[maybe_unused]] size_t& i) {
 #endif
 }
 
+// Hides where an index came from. A loop over it is neither unrolled nor analysed at length.
+POLYISA_INLINE void hide(size_t& index) { __asm__("" : "+r"(index)); }
+
 // The loops are not forced inline. Each has one caller, so they are inlined all the same, but late:
 // GCC then optimises them once rather than at each level.
 
@@ -42,8 +45,10 @@ POLYISA_INLINE void start_loop([[maybe_unused]] size_t& i) {
 template <class Functor, size_t N, class Outputs, class... Operands>
 inline void map_short(size_t n, Outputs outputs, Operands... operands) {
   if constexpr (N < 4) {
-#pragma GCC unroll 1
-    for (size_t i = 0; i < n; ++i) put(outputs, i, results_at<Functor, 1>(i, operands...));
+    for (size_t i = 0; i < n; ++i) {
+      put(outputs, i, Functor{}(fetch<1>(operands, i)...));
+      if constexpr (N > 1) hide(i);
+    }
   } else if (POLYISA_OFTEN(n >= N)) {
     const auto head = results_at<Functor, N>(0, operands...);
     const auto tail = results_at<Functor, N>(n - N, operands...);
@@ -93,9 +98,10 @@ POLYISA_INLINE size_t map_spliced(size_t i, size_t last, Outputs outputs, const 
   start_loop(i);
   do {
     put(outputs, i, Functor{}(first.next(i), second.next(i), fetch<N>(rest, i)...));
-    const size_t j = i + N;
-    put(outputs, j, Functor{}(first.next(j), second.next(j), fetch<N>(rest, j)...));
-    i += 2 * N;
+    i += N;
+    hide(i);
+    put(outputs, i, Functor{}(first.next(i), second.next(i), fetch<N>(rest, i)...));
+    i += N;
   } while (i < end);
   return i;
 }
@@ -152,12 +158,12 @@ inline std::enable_if_t<!Functor::kIsHeavy> map(size_t n, Outputs outputs, Opera
   }
   const auto head = results_at<Functor, N>(0, operands...);
   const auto tail = results_at<Functor, N>(n - N, operands...);
-  // Each barrier spares GCC a register or a jump. Saving a register would slow every call.
+  // Hiding each of these spares GCC a register or a jump. Saving a register would slow every call.
   size_t last = n - N;
-  __asm__("" : "+r"(last));
+  hide(last);
   if (POLYISA_OFTEN(last > N)) {
     size_t i = N;
-    __asm__("" : "+r"(i));
+    hide(i);
     if (POLYISA_OFTEN(last > 2 * N)) {
       const size_t end = last - N;
       // Aligning may add a vector, which it takes some eight cache lines to win back.
