@@ -13,8 +13,8 @@ if(POLYISA_BUILD_BENCHMARKS)
   list(APPEND polyops_options BENCHMARKS)
 endif()
 
-set(polyops_sources gemm/cache.cc gemm/matmul.cc gemm/multiply.cc gemm/options.cc gemm/parts.cc
-                    gemm/reference.cc gemm/sgemm.cc gemm/small.cc gemm/switch.cc
+set(polyops_sources gemm/blas.cc gemm/cache.cc gemm/matmul.cc gemm/multiply.cc gemm/options.cc
+                    gemm/parts.cc gemm/reference.cc gemm/sgemm.cc gemm/small.cc gemm/switch.cc
                     gemm/tensors.cc)
 polyisa_add_library(polyops SPEC ../kernels.yaml ${polyops_options} SOURCES ${polyops_sources})
 # Whatever the parent's flags, these keep NaN, stay quick and need no C++ runtime.

@@ -32,6 +32,11 @@ bench::Match float_match(const Shape& shape, const Setting& setting) {
 
   bench::Match match;
   match.contestants.push_back(our_product(o));
+  if (setting.shows_noise) {
+    match.contestants.push_back(our_product(o));
+    match.contestants.back().side = bench::Side::kShown;
+    match.contestants.back().name = "polyisa again";
+  }
   if (shape.is_quick()) match.contestants.push_back(bench::shown("checks alone", checked_call(o)));
   add_blas_peers(o, match.contestants);
   if constexpr (HAVE_EIGEN) {

@@ -30,6 +30,7 @@ struct Setting {
   int threads = 1;
   bool constant_b = false;   // Whoever can may pack b beforehand.
   bool eight_bit_b = false;  // Our integer b fills its type. Otherwise it has seven bits.
+  bool shows_noise = false;  // Ours is timed twice.
 };
 
 // Dense row-major operands, aligned as malloc aligns them.

@@ -1,133 +1,13 @@
-// polyops_sgemm: from BLAS's arguments to a checked product.
+// polyops_sgemm: the short ways for plain matrices, whose full checks could take longer than their
+// product.
 
-#include <initializer_list>
 #include <utility>
 
+#include "blas.h"
 #include "dense.h"
 
 namespace polyops::gemm {
 namespace {
-
-constexpr char kName[] = "polyops_sgemm";
-
-// The caller's sides and matrices, with lda as a_row. In this form a kernel can often take them.
-using Call = SmallProduct<float>;
-
-// A matrix as it lies in memory.
-struct Stored {
-  const float* data;
-  size_t rows, columns, stride;
-
-  Stored(const float* first, bool transposed, Index height, Index width, Index leading)
-      : data(first),
-        rows(static_cast<size_t>(transposed ? width : height)),
-        columns(static_cast<size_t>(transposed ? height : width)),
-        stride(static_cast<size_t>(leading)) {}
-
-  Bounds bounds() const { return {data, ((rows - 1) * stride + columns) * sizeof(float)}; }
-
-  // With the gap after the last row, which is quicker to work out.
-  Bounds loose_bounds() const { return {data, rows * stride * sizeof(float)}; }
-
-  Input matrix(bool transpose) const {
-    const Input input{reinterpret_cast<const char*>(data),
-                      rows > 1 ? static_cast<Index>(stride * sizeof(float)) : 0, sizeof(float)};
-    return transpose ? transposed(input) : input;
-  }
-};
-
-struct Matrices {
-  Matrices(const Call& call, bool trans_a, bool trans_b)
-      : a(call.a, trans_a, call.m, call.k, call.a_row),
-        b(call.b, trans_b, call.k, call.n, call.b_line),
-        c(call.c, false, call.m, call.n, call.c_row) {}
-
-  Stored a, b, c;
-};
-
-int check_stride(const char* name, const Stored& matrix) {
-  if (matrix.stride >= matrix.columns) return POLYOPS_OK;
-  return polyops_set_error(POLYOPS_ERROR_ARGUMENT, "%s: ld%s is %zu, but must be at least %zu",
-                           kName, name, matrix.stride, matrix.columns);
-}
-
-int check_memory(const char* name, const Stored& matrix) {
-  if (!matrix.data) return polyops_set_error(POLYOPS_ERROR_ARGUMENT, "%s: %s is NULL", kName, name);
-  Index bytes = 0;
-  if (__builtin_mul_overflow(matrix.rows - 1, matrix.stride, &bytes) ||
-      __builtin_add_overflow(bytes, matrix.columns, &bytes) ||
-      __builtin_mul_overflow(bytes, sizeof(float), &bytes)) {
-    return polyops_set_error(POLYOPS_ERROR_OVERFLOW, "%s: %s is beyond the address space", kName,
-                             name);
-  }
-  return POLYOPS_OK;
-}
-
-// Blocks of one matrix interleave without sharing an element, which BLAS allows.
-[[gnu::noinline]] bool share_elements(const Stored& first, const Stored& second) {
-  int64_t layouts[2][4];
-  DLTensor tensors[2];
-  for (const int i : {0, 1}) {
-    const Stored& matrix = i ? second : first;
-    layouts[i][0] = static_cast<int64_t>(matrix.rows);
-    layouts[i][1] = static_cast<int64_t>(matrix.columns);
-    layouts[i][2] = static_cast<int64_t>(matrix.rows > 1 ? matrix.stride : matrix.columns);
-    layouts[i][3] = 1;
-    tensors[i] = {const_cast<float*>(matrix.data),
-                  {kDLCPU, 0},
-                  2,
-                  {kDLFloat, 32, 1},
-                  layouts[i],
-                  layouts[i] + 2,
-                  0};
-  }
-  return polyops_tensor_overlap(&tensors[0], &tensors[1]);
-}
-
-int check_input(const char* name, const Stored& input, const Stored& c) {
-  if (int error = check_memory(name, input)) return error;
-  if (input.bounds().lies_apart_from(c.bounds()) || !share_elements(input, c)) return POLYOPS_OK;
-  return polyops_set_error(POLYOPS_ERROR_OVERLAP, "%s: c overlaps %s", kName, name);
-}
-
-void scale(float* c, size_t m, size_t n, size_t ldc, float beta) {
-  for (size_t row = 0; row < m && beta != 1; ++row) {
-    float* values = c + row * ldc;
-    for (size_t i = 0; i < n; ++i) values[i] = beta == 0 ? 0 : beta * values[i];
-  }
-}
-
-[[gnu::noinline]] int checked_sgemm(const Call& call, bool trans_a, bool trans_b, float alpha,
-                                    float beta) {
-  const auto [a, b, c] = Matrices(call, trans_a, trans_b);
-  if (int error = check_stride("a", a)) return error;
-  if (int error = check_stride("b", b)) return error;
-  if (int error = check_stride("c", c)) return error;
-  if (call.m == 0 || call.n == 0) return POLYOPS_OK;
-  if (int error = check_memory("c", c)) return error;
-  if (call.k == 0 || alpha == 0) {
-    scale(call.c, c.rows, c.columns, c.stride, beta);
-    return POLYOPS_OK;
-  }
-  if (int error = check_input("a", a, c)) return error;
-  if (int error = check_input("b", b, c)) return error;
-
-  Product p = plain_product(Type::kF32, Type::kF32, Type::kF32);
-  p.m = call.m;
-  p.n = call.n;
-  p.k = call.k;
-  p.a = a.matrix(trans_a);
-  p.b = b.matrix(trans_b);
-  p.c = {reinterpret_cast<char*>(call.c), c.matrix(false).row, sizeof(float)};
-  p.alpha = alpha;
-  p.beta = beta;
-  return multiply(kName, p);
-}
-
-[[gnu::cold, gnu::noinline]] int refuse_transposes(int trans_a, int trans_b) {
-  return polyops_set_error(POLYOPS_ERROR_ARGUMENT, "%s: trans_%s is %d, but must be 0 or 1", kName,
-                           trans_a & ~1 ? "a" : "b", trans_a & ~1 ? trans_a : trans_b);
-}
 
 [[gnu::always_inline]] inline bool is_plain(const Stored& matrix) {
   return holds(matrix.stride >= matrix.columns) && holds(matrix.data);
@@ -152,6 +32,10 @@ void scale(float* c, size_t m, size_t n, size_t ldc, float beta) {
          holds(__builtin_bit_cast(uint32_t, beta) == 0);
 }
 
+Scaling<float> blas_scaling(float alpha, float beta) {
+  return {alpha, beta, beta != 0, false, 0, 0, nullptr};
+}
+
 template <bool kTransA, bool kTransB>
 [[gnu::noinline]] int sgemm(Call& call, float alpha, float beta) {
   const SmallKernels<float>* kernels = small_kernels<float>();
@@ -161,7 +45,7 @@ template <bool kTransA, bool kTransB>
   Scaling<float> scaling;
   if (!is_unscaled(alpha, beta)) {
     if (alpha == 0) return checked_sgemm(call, kTransA, kTransB, alpha, beta);
-    scaling = {alpha, beta, beta != 0, false, 0, 0, nullptr};
+    scaling = blas_scaling(alpha, beta);
     call.scaling = &scaling;
   }
   if (kTransA) std::swap(call.a_row, call.a_column);
@@ -185,18 +69,22 @@ constexpr Index as_index(size_t size) { return static_cast<Index>(size); }
 // The arguments of these two all fit registers, so the quick checks need not keep the others.
 template <bool kTransA, bool kTransB>
 [[gnu::noinline]] int check_dense(const float* b, float* c, Index m, Index n, Index k,
-                                  const float* a) {
+                                  const float* a, float alpha, float beta) {
   const Call call{m, n, k, a, kTransA ? m : k, 1, b, kTransB ? k : n, c, n, nullptr};
-  return checked_sgemm(call, kTransA, kTransB, 1, 0);
+  return checked_sgemm(call, kTransA, kTransB, alpha, beta);
 }
 
-template <bool kTransA, bool kTransB>
-[[gnu::noinline]] int run_dense(const float* b, float* c, Index m, Index n, Index k,
-                                const float* a) {
+template <bool kTransA, bool kTransB, bool kScales>
+[[gnu::noinline]] int run_dense(const float* b, float* c, Index m, Index n, Index k, const float* a,
+                                float alpha, float beta) {
   const DenseProduct<float> dense{m, n, k, a, b, c, kTransA, kTransB};
   SmallProduct<float> p = dense.small();
-  if (!is_small(p, dense.b_has_rows())) return check_dense<kTransA, kTransB>(b, c, m, n, k, a);
-  return known_small_kernels<float>.load(std::memory_order_relaxed)->choose(p, dense.b_has_rows());
+  Scaling<float> scaling;
+  if (kScales) p.scaling = &(scaling = blas_scaling(alpha, beta));
+  if ((kScales && alpha == 0) || !is_small(p, dense.b_has_rows()))
+    return check_dense<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
+  const auto* kernels = known_small_kernels<float>.load(std::memory_order_relaxed);
+  return kScales ? kernels->run(p, dense.b_has_rows()) : kernels->choose(p, dense.b_has_rows());
 }
 
 // Jumps straight to a kernel if the call is as expected, and small enough to have one.
@@ -206,19 +94,20 @@ template <bool kTransA, bool kTransB>
                                                const float* b, Index ldb, float beta, float* c,
                                                Index ldc) {
   if (!holds(trans_a == int{kTransA}) || !holds(trans_b == int{kTransB}) ||
-      !holds(lda == (kTransA ? m : k)) || !holds(ldb == (kTransB ? k : n)) || !holds(ldc == n) ||
-      !is_unscaled(alpha, beta)) {
+      !holds(lda == (kTransA ? m : k)) || !holds(ldb == (kTransB ? k : n)) || !holds(ldc == n)) {
     return any_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
   }
   const DenseProduct<float> dense{m, n, k, a, b, c, kTransA, kTransB};
   const auto* kernels = holds(a) && holds(b) && holds(c) && dense.is_sound()
                             ? known_small_kernels<float>.load(std::memory_order_relaxed)
                             : nullptr;
-  if (!holds(kernels)) return check_dense<kTransA, kTransB>(b, c, m, n, k, a);
+  if (!holds(kernels)) return check_dense<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
+  if (!is_unscaled(alpha, beta))
+    return run_dense<kTransA, kTransB, true>(b, c, m, n, k, a, alpha, beta);
   const SmallProduct<float> p = dense.small();
-  const auto kernel = kernels->at_once(p, dense.b_has_rows());
-  return holds(kernel) ? run_small_panel(kernel, p, 0, p.n)
-                       : run_dense<kTransA, kTransB>(b, c, m, n, k, a);
+  if (const auto kernel = kernels->at_once(p, dense.b_has_rows()); holds(kernel))
+    return run_small_panel(kernel, p, 0, p.n);
+  return run_dense<kTransA, kTransB, false>(b, c, m, n, k, a, alpha, beta);
 }
 
 template <bool kTransA, class... Arguments>

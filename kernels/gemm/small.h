@@ -72,8 +72,9 @@ template <class T>
 [[gnu::always_inline]] constexpr bool is_a_few_dots(const SmallProduct<T>& p, bool b_has_rows) {
   if (p.a_column != 1 || p.k == 1 || p.scaling || (b_has_rows && (p.n != 1 || p.b_line != 1)))
     return false;
+  // Adding up the lanes costs as much as 128 bytes of terms.
   const Index count = p.m * p.n;
-  return count == 1 || (count <= 12 && count * p.k <= 2560 / Index{sizeof(T)});
+  return count == 1 || (count < 24 && count * (p.k * Index{sizeof(T)} + 128) <= 3072);
 }
 
 // The kernels of one target.

@@ -76,7 +76,7 @@ template <class T>
                                          const T* a, Index a_column, Index m,
                                          const Scaling<T>* scaling, T* c, Index c_row) {
   const int width = TileShapes<T>::width_holding(n);
-  const Index most_rows = smaller(height_of_tiles<T>(width), kMostRows);
+  const Index most_rows = height_of_tiles<T>(width);
   for (Index rows; m > most_rows; m -= rows, a += rows * a_row, c += rows * c_row) {
     rows = smaller(divide_up(m, 2), most_rows);
     tile_kernel<T>(width, rows)(a_row, b_row, b, n, k, a, a_column, rows, scaling, c, c_row);

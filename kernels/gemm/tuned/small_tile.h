@@ -52,11 +52,6 @@ struct WholeColumns {
   Index n;
 };
 
-template <class T>
-int call_stacked_tiles(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a,
-                       Index a_column, Index m, const Scaling<T>* scaling, T* c, Index c_row);
-
-// The tallest leave scaled sums to lower ones, since scaling is half of a tile's code.
 template <class T, size_t N, int kRows, int kVectors,
           class Columns = TileColumns<T, N, kVectors, Edge::kOverlaps>>
 struct SmallTile {
@@ -80,15 +75,12 @@ struct SmallTile {
         b_row(b_step * kSize) {}
 
   static int run(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a, Index a_column,
-                 Index m, const Scaling<T>* scaling, T* c, Index c_row) {
-    constexpr bool kScales = kRows <= kMostRows;
-    if (!kScales && __builtin_expect(scaling != nullptr, 0))
-      return call_stacked_tiles(a_row, b_row, b, n, k, a, a_column, m, scaling, c, c_row);
+                 Index /*m*/, const Scaling<T>* scaling, T* c, Index c_row) {
     SmallTile tile(a, a_row, a_column, b, b_row, n);
     Sums sums = tile.sum(k);
     __asm__ volatile(""
                      : "+m"(scaling), "+m"(c), "+m"(c_row));  // Until now they take no registers.
-    if (kScales && __builtin_expect(scaling != nullptr, 0)) {
+    if (__builtin_expect(scaling != nullptr, 0)) {
       sums.multiply(scaling->alpha);
       sums.add_and_clamp(*scaling, tile.b.columns, c, c_row);
     }
