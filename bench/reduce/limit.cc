@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "harness/register.h"
+#include "loaded.h"
 #include "peers.h"
 
 namespace limit {
@@ -14,14 +15,14 @@ using Floats = float __attribute__((vector_size(sizeof(Register))));
 using Words = uint32_t __attribute__((vector_size(sizeof(Register))));
 using Halves = long long __attribute__((vector_size(sizeof(Register) / 2), may_alias));
 
-// The last cache delivers faster when it is asked ahead of time.
+// The last cache delivers faster when it is asked ahead of time, and so does memory for one array.
 template <class Piece, class Step, class... Arrays>
-__attribute__((noinline)) void for_each_prefetched(size_t bytes, Step step,
+__attribute__((noinline)) void for_each_prefetched(size_t bytes, size_t lines_ahead, Step step,
                                                    const Arrays*... arrays) {
   constexpr size_t kLine = 64 / sizeof(Piece);
 #pragma GCC unroll 4
   for (size_t line = 0; line < bytes / 64; ++line) {
-    (__builtin_prefetch(bench::aligned<Piece>(arrays) + (line + 32) * kLine), ...);
+    (__builtin_prefetch(bench::aligned<Piece>(arrays) + (line + lines_ahead) * kLine), ...);
     for (size_t i = 0; i < kLine; ++i) step(bench::aligned<Piece>(arrays)[line * kLine + i]...);
   }
 }
@@ -29,9 +30,11 @@ __attribute__((noinline)) void for_each_prefetched(size_t bytes, Step step,
 template <class Piece, class Step, class... Arrays>
 void for_each(size_t bytes, Step step, const Arrays*... arrays) {
   const size_t total = bytes * sizeof...(Arrays);
-  if (total >= 1 << 20 && total < 8 << 20)
-    return for_each_prefetched<Piece>(bytes, step, arrays...);
-    // Unrolled, so that the steps never wait for the loop's branch.
+  const bool in_memory = total >= 8 << 20;
+  if (in_memory ? sizeof...(Arrays) == 1 : total >= 1 << 20) {
+    return for_each_prefetched<Piece>(bytes, in_memory ? 128 : 32, step, arrays...);
+  }
+  // Unrolled, so that the steps never wait for the loop's branch.
 #pragma GCC unroll 4
   for (size_t i = 0; i < bytes / sizeof(Piece); ++i) step(bench::aligned<Piece>(arrays)[i]...);
 }
@@ -48,14 +51,6 @@ Floats from_f16(const Halves& halves) {
   __builtin_memcpy(&floats, &halves, sizeof(halves));
 #endif
   return floats;
-}
-
-// One load serves both halves.
-Words loaded(Register value) {
-#ifdef __x86_64__
-  asm("" : "+v"(value));
-#endif
-  return (Words)value;
 }
 
 Floats firsts(Words pairs) { return (Floats)(pairs << 16); }
@@ -83,7 +78,7 @@ void multiply_f16(const void* a, const void* b, size_t bytes) {
 
 void add_bf16(const void* x, size_t bytes) {
   const auto step = [](Register pairs) {
-    const Words both = loaded(pairs);
+    const Words both = (Words)loaded(pairs);
     kHold(firsts(both) + seconds(both) + 1);
   };
   for_each<Register>(bytes, step, x);
@@ -91,8 +86,8 @@ void add_bf16(const void* x, size_t bytes) {
 
 void multiply_add_bf16(const void* a, const void* b, size_t bytes) {
   const auto step = [](Register first, Register second) {
-    const Words x = loaded(first);
-    const Words y = loaded(second);
+    const Words x = (Words)loaded(first);
+    const Words y = (Words)loaded(second);
     kHold(unfused(firsts(x), firsts(y)) + unfused(seconds(x), seconds(y)) + 1);
   };
   for_each<Register>(bytes, step, a, b);

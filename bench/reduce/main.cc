@@ -77,6 +77,7 @@ void add_sums() {
 void add_float_dots() {
   add<float>("Dot products, f32 and f64", "dot f32", [](auto& race) {
     race.ours(reductions_dot_f32);
+    race.known_length();
     race.peer("Eigen", eigen::dot_f32);
     race.peer("Highway", highway::dot_f32);
     race.peer("OpenBLAS", kBlasDot<cblas_sdot>);
@@ -84,6 +85,7 @@ void add_float_dots() {
   });
   add<double>("Dot products, f32 and f64", "dot f64", [](auto& race) {
     race.ours(reductions_dot_f64);
+    race.known_length();
     race.peer("Eigen", eigen::dot_f64);
     race.peer("Highway", highway::dot_f64);
     race.peer("OpenBLAS", kBlasDot<cblas_ddot>);
@@ -96,6 +98,7 @@ void add_float_dots() {
   });
   add<bf16>("Dot products, bf16", "dot bf16", [](auto& race) {
     race.ours(reductions_wide_dot_bf16, "unfused arithmetic", limit::multiply_add_bf16);
+    race.known_length();
     race.peer(kFused, reductions_fused_wide_dot_bf16, bench::Side::kShown);
     race.peer("Eigen", eigen::dot_bf16);
     race.peer("Highway", highway::dot_bf16);

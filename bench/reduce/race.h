@@ -7,12 +7,15 @@
 
 #include <cmath>
 #include <memory>
+#include <optional>
 #include <random>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "errors.h"
 #include "harness/compare.h"
+#include "known_length.h"
 #include "peers.h"
 
 template <typename T>
@@ -66,6 +69,20 @@ class Race {
     };
   }
 
+  // Straight after ours(), for a dot product.
+  void known_length() {
+    const auto& known = state_->known.emplace(n_);
+    if (known.dot == nullptr) return;
+    const double ours = state_->result;
+    const auto call = [dot = known.dot, last = known.last, kept = known.kept](
+                          const Stored* a, const Stored* b, size_t) {
+      return dot(a, b, last, kept);
+    };
+    peer("known length", call, bench::Side::kLimit);
+    match_.contestants.back().repeat(1);
+    if (state_->result != ours) throw std::logic_error("known_length.cc sums in another order");
+  }
+
   template <typename Function>
   void peer(const char* name, Function function, bench::Side side = bench::Side::kPeer) {
     match_.contestants.emplace_back(side, name, calling(function));
@@ -105,6 +122,7 @@ class Race {
   struct State {
     std::vector<Stored> arrays[2];
     double result;
+    std::optional<limit::KnownLength<Stored>> known;
   };
 
   template <typename Function>

@@ -41,8 +41,10 @@ struct Reduction {
       kCanRealign && Functor::kIsTiny && !Plain::kIsCompact && !Reducers::kAnyOrder &&
       std::is_same_v<Partials, Tuple<Vec<Widest, kRow>>> && sizeof...(Operands) <= 2 &&
       (std::is_same_v<Operands, const Widest*> && ...);
-  // Up to here, aligning would cost more than it saves.
-  static constexpr size_t kFew = (kAligns ? 3 : 8) * kTile;
+  // Below this, aligning would cost more than it saves.
+  static constexpr size_t kWorthAligning = kRow + 4 * kTile;
+  // So many elements, after the first row, need no totals.
+  static constexpr size_t kFew = 8 * kTile;
   static_assert(kFew <= kBlock);
 
   static POLYISA_INLINE auto of_block(Partials block) {
@@ -54,10 +56,14 @@ struct Reduction {
     return Plain::template rest<kAligns>(at, n, operands...);
   }
 
-  // Whether the arrays are likely to come from the last cache. Only there does prefetching pay.
-  static POLYISA_INLINE bool is_in_last_cache(size_t n) {
-    constexpr size_t kMegabyte = (size_t{1} << 20) / (kItemBytes<Operands> + ...);
-    return n - kMegabyte < 7 * kMegabyte;
+  static constexpr size_t kArrays = (size_t{std::is_pointer_v<Operands>} + ...);
+  static constexpr size_t kMegabyte = (size_t{1} << 20) / (kItemBytes<Operands> + ...);
+
+  // Prefetching pays from the last cache. From memory, the hardware keeps up by itself only if it
+  // has several streams, and aligned loads.
+  static POLYISA_INLINE bool prefetches(size_t n) {
+    constexpr bool kKeepsUp = kArrays > 1 && (kAligns || Reducers::kAnyOrder);
+    return __builtin_expect(kKeepsUp ? n - kMegabyte < 7 * kMegabyte : n >= kMegabyte, false);
   }
 
   // Adds the whole blocks before `end` to the totals, and returns the unfinished one.
@@ -66,13 +72,13 @@ struct Reduction {
                                         Partials block, Tiles&& tiles, Sources... sources) {
     constexpr bool kMayPrefetch = std::is_same_v<Tiles, Plain> && !Plain::kIsCompact &&
                                   (std::is_same_v<Sources, Operands> && ...);
-    const size_t prefetched = is_in_last_cache(end) ? end : 0;
+    const size_t ahead = !prefetches(end) ? 0 : end < 8 * kMegabyte ? 2048 : 8192 / kArrays;
     for (size_t at = 0; at != end;) {
       const size_t stop = at + kBlock < end ? at + kBlock : end;
 #pragma GCC unroll 1
       do {
         if constexpr (kMayPrefetch) {
-          if (__builtin_expect(at < prefetched, false)) (prefetch<kTile>(sources, at), ...);
+          if (__builtin_expect(ahead != 0, false)) (prefetch<kTile>(sources, at, ahead), ...);
         }
         block = Reducers::merge(block, tiles.tile(at, kTile, sources...));
         at += kTile;
@@ -131,6 +137,26 @@ struct Reduction {
     return run_long<true, false, false>(a, b, n);
   }
 
+  // One to four rows and a ragged one. Where a row is several registers, half of the ragged one
+  // needs no mask or no load. Each way ends by itself, so that a call takes one branch at most.
+  static POLYISA_INLINE auto run_rows(size_t n, Operands... operands) {
+    constexpr bool kRowsAreDear = kArrays > 1 || !Functor::kIsTiny;
+    if constexpr (kIsSplit<Widest, kRow> && kRowsAreDear) {
+      Partials sum = Reducers::start(Plain::terms(0, operands...));
+#pragma GCC unroll 4
+      for (size_t at = kRow; at <= kTile; at += kRow) {
+        if (__builtin_expect(n <= at + kRow / 2, false)) break;
+        if (at == kTile || __builtin_expect(n < at + kRow, false)) {
+          return of_block(Reducers::add(sum, Plain::template ragged<true>(n, operands...)));
+        }
+        sum = Reducers::add(sum, Plain::terms(at, operands...));
+      }
+      return of_block(Reducers::add(sum, Plain::template ragged<false>(n, operands...)));
+    } else {
+      return of_block(Plain::rest(0, n, operands...));
+    }
+  }
+
   __attribute__((noinline)) static auto call_short(Operands... operands, size_t n) {
     return of_block(Plain::part(n, operands...));
   }
@@ -140,8 +166,13 @@ struct Reduction {
 
   static POLYISA_INLINE auto run(Operands... operands, size_t n) {
     if constexpr (!Plain::kIsCompact) {
-      if (__builtin_expect(n - kRow < kTile, true)) return of_block(Plain::rest(0, n, operands...));
+      if (__builtin_expect(n - kRow < kTile, true)) return run_rows(n, operands...);
       if (n - kRow < kFew) {
+        if constexpr (kAligns) {
+          if (__builtin_expect(n >= kWorthAligning, false)) {
+            if (!are_aligned(operands...)) return run_aligned(operands..., n);
+          }
+        }
         Partials block = Plain::neutral();
 #pragma GCC unroll 1
         do {
@@ -152,12 +183,12 @@ struct Reduction {
         return of_block(Reducers::merge(block, rest(0, n, operands...)));
       }
     }
-    if (n < kRow) {
+    if (__builtin_expect(n < kRow, true)) {
       if constexpr (kHasMaskedMemory) return of_block(Plain::part(n, operands...));
       if constexpr (!kHasMaskedMemory) return call_short(operands..., n);
     }
     if constexpr (kAligns) {
-      if (__builtin_expect(!is_in_last_cache(n), true)) return run_aligned(operands..., n);
+      if (!prefetches(n)) return run_aligned(operands..., n);
     }
     return run_long<false, kAsItLies<Operands>...>(operands..., n);
   }

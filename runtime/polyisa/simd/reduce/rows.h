@@ -55,7 +55,8 @@ struct Rows {
   static POLYISA_INLINE Terms before(size_t edge, Terms row) {
     return keep<false>(row, Reducers::neutral(row), edge);
   }
-  static POLYISA_INLINE Terms from(size_t edge, Terms row) {
+  template <class Row>
+  static POLYISA_INLINE Row from(size_t edge, Row row) {
     return keep<true>(row, Reducers::neutral(row), edge);
   }
 
@@ -88,6 +89,18 @@ struct Rows {
   static POLYISA_INLINE Partials rest(size_t at, size_t n, Operands... operands) {
     Partials whole = tile<Unrolls>(at, n - at, operands...);
     return add(whole, from(kRow - n % kRow, terms(n - kRow, operands...)));
+  }
+
+  // That last row, where it is known whether its new elements fill more than half of it.
+  template <bool FillsHalf>
+  static POLYISA_INLINE Terms ragged(size_t n, Operands... operands) {
+    constexpr size_t kHalf = kRow / 2;
+    auto upper = terms<kHalf>(n - kHalf, operands...);
+    if constexpr (FillsHalf) {
+      return joined(from(kRow - n % kRow, terms<kHalf>(n - kRow, operands...)), upper);
+    } else {
+      return joined(Reducers::neutral(upper), from(kHalf - n % kRow, upper));
+    }
   }
 
   // Less than a row.

@@ -31,6 +31,11 @@ POLYISA_INLINE size_t unaligned_head(const T* array, Others...) {
   return -reinterpret_cast<uintptr_t>(array) % kRegisterBytes<T> / sizeof(T);
 }
 
+template <class... T>
+POLYISA_INLINE bool are_aligned(const T*... arrays) {
+  return ((reinterpret_cast<uintptr_t>(arrays) % kRegisterBytes<T>) | ...) == 0;
+}
+
 template <class T>
 POLYISA_INLINE bool can_realign(const T* array) {
   return Realigned<T>::helps(nullptr, array);
@@ -59,12 +64,12 @@ POLYISA_INLINE Vec<T, N> read(Realigned<T>& array, size_t at) {
   return array.next(at);
 }
 
-// Asks for N elements that lie some way ahead of `at`.
+// Asks for N elements that lie `bytes_ahead` past `at`.
 template <size_t N, class Operand>
-POLYISA_INLINE void prefetch(Operand operand, size_t at) {
+POLYISA_INLINE void prefetch(Operand operand, size_t at, size_t bytes_ahead) {
   if constexpr (std::is_pointer_v<Operand>) {
-    constexpr size_t kAheadBytes = 2048;
-    const uintptr_t ahead = reinterpret_cast<uintptr_t>(operand + at) + kAheadBytes;
+    const uintptr_t ahead = reinterpret_cast<uintptr_t>(operand + at) + bytes_ahead;
+#pragma GCC unroll 4
     for (size_t byte = 0; byte < N * kItemBytes<Operand>; byte += kLineBytes) {
       __builtin_prefetch(reinterpret_cast<const void*>(ahead + byte));
     }

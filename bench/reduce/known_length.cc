@@ -1,0 +1,106 @@
+#include "known_length.h"
+
+#include <cstring>
+#include <utility>
+
+#include "harness/register.h"
+#include "loaded.h"
+
+#define INLINE __attribute__((always_inline)) inline
+
+namespace limit {
+namespace {
+
+using bench::Register, bench::kRegisterBytes;
+constexpr size_t kRowBytes = 64, kRowRegisters = kRowBytes / kRegisterBytes;
+constexpr size_t kFewestRows = 2, kMostRows = 3, kWays = kRowRegisters + 1;
+
+template <class T, size_t kBytes = kRegisterBytes>
+using Vector [[gnu::vector_size(kBytes)]] = T;
+
+INLINE Register load(const void* array, size_t byte) {
+  Register value;
+  std::memcpy(&value, static_cast<const char*>(array) + byte, sizeof value);
+  return value;
+}
+
+template <class T>
+INLINE Vector<T> products(const T* a, const T* b, size_t byte) {
+  return (Vector<T>)load(a, byte) * (Vector<T>)load(b, byte);
+}
+
+template <class T>
+INLINE Vector<T> products(const T* a, const T* b, size_t byte, Register kept) {
+  return (Vector<T>)((Register)products(a, b, byte) & kept);
+}
+
+INLINE Vector<float> products(const uint16_t* a, const uint16_t* b, size_t byte,
+                              Register kept = ~Register{}) {
+  using Floats = Vector<float>;
+  const auto x = (Vector<uint32_t>)loaded(load(a, byte) & kept);
+  const auto y = (Vector<uint32_t>)loaded(load(b, byte) & kept);
+  return (Floats)(x << 16) * (Floats)(y << 16) +
+         (Floats)(x & 0xffff0000) * (Floats)(y & 0xffff0000);
+}
+
+template <class T, size_t kBytes, size_t... kLane>
+INLINE T fold(Vector<T, kBytes> v, std::index_sequence<kLane...>) {
+  constexpr size_t kHalf = sizeof...(kLane);
+  if constexpr (kHalf == 1) {
+    return v[0] + v[1];
+  } else {
+    return fold<T, kBytes / 2>(
+        __builtin_shufflevector(v, v, kLane...) + __builtin_shufflevector(v, v, kLane + kHalf...),
+        std::make_index_sequence<kHalf / 2>{});
+  }
+}
+
+// The sum of one register of each row. The last kRagged registers of the last row have new terms.
+template <size_t kRows, size_t kRagged, class Stored>
+INLINE auto column(size_t index, const Stored* a, const Stored* b, size_t last, const void* kept) {
+  const size_t byte = index * kRegisterBytes, unused = kRowRegisters - kRagged;
+  auto sum = products(a, b, byte);
+  for (size_t row = 1; row < kRows; ++row) sum += products(a, b, row * kRowBytes + byte);
+  if (index == unused) sum += products(a + last, b + last, byte, load(kept, byte));
+  if (index > unused) sum += products(a + last, b + last, byte);
+  return sum;
+}
+
+template <class Stored, size_t kRows, size_t kRagged>
+__attribute__((aligned(64))) typename KnownLength<Stored>::Result dot(const Stored* a,
+                                                                      const Stored* b, size_t last,
+                                                                      const void* kept) {
+  using Result = typename KnownLength<Stored>::Result;
+  Vector<Result> sums[kRowRegisters];
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kRowRegisters; ++i) sums[i] = column<kRows, kRagged>(i, a, b, last, kept);
+  for (size_t half = kRowRegisters / 2; half > 0; half /= 2) {
+    for (size_t i = 0; i < half; ++i) sums[i] += sums[i + half];
+  }
+  return fold<Result, kRegisterBytes>(
+      sums[0], std::make_index_sequence<kRegisterBytes / sizeof(Result) / 2>{});
+}
+
+template <class Stored, size_t... kCase>
+auto choose(size_t bytes, std::index_sequence<kCase...>) {
+  constexpr typename KnownLength<Stored>::Dot kDots[] = {
+      dot<Stored, kFewestRows + kCase / kWays, kCase % kWays>...};
+  const size_t ragged = (bytes % kRowBytes + kRegisterBytes - 1) / kRegisterBytes;
+  const size_t index = (bytes / kRowBytes - kFewestRows) * kWays + ragged;
+  return index < sizeof...(kCase) ? kDots[index] : nullptr;
+}
+
+}  // namespace
+
+template <class Stored>
+KnownLength<Stored>::KnownLength(size_t n) : last(n - kRowBytes / sizeof(Stored)) {
+  const size_t bytes = n * sizeof(Stored);
+  dot = choose<Stored>(bytes, std::make_index_sequence<(kMostRows + 1 - kFewestRows) * kWays>{});
+  for (size_t i = 0; i < kRowBytes; ++i) kept[i] = i + bytes % kRowBytes >= kRowBytes ? 0xff : 0;
+}
+
+template struct KnownLength<float>;
+template struct KnownLength<double>;
+template struct KnownLength<uint16_t>;
+
+}  // namespace limit
