@@ -1,4 +1,4 @@
-"""Light element-wise expressions compile with fewer of GCC's passes, and lose nothing by it."""
+"""Light expressions compile with fewer of GCC's passes, and lose nothing by it."""
 
 import json
 import platform
@@ -27,7 +27,8 @@ def level(command):
         ("clang++", "expr: 'max(x, 0)'", "3"),
         ("g++", "expr: exp(x)", "3"),
         ("g++", "expr: x + x, tensor: true", "3"),
-        ("g++", "expr: x, reduce: sum", "3"),
+        ("g++", "expr: x, reduce: sum", "1"),
+        ("g++", "expr: exp(x), reduce: sum", "3"),
     ],
 )
 def test_make_keeps_every_pass_for_one_demanding_kernel(tmp_path, compiler, other, expected):
@@ -50,9 +51,10 @@ def test_cmake_passes_the_options(tmp_path):
 
 @pytest.mark.parametrize("compiler", ["g++", "x86_64-conda-linux-gnu-g++"])
 @pytest.mark.parametrize("target", ["avx2", "avx512"])
-def test_the_code_is_still_inlined_unfused_and_clears_the_registers(tmp_path, compiler, target):
+@pytest.mark.parametrize("spec", [SPEC, SPEC.replace("}", ", reduce: sum}")], ids=["map", "sum"])
+def test_the_code_is_still_inlined_unfused_and_clears_registers(tmp_path, compiler, target, spec):
     need(compiler)
-    generate(tmp_path, SPEC)
+    generate(tmp_path, spec)
     options = ("-std=c++17", *passes.FEW, "-Wall", "-Wextra", "-Werror", f"-I{ROOT / 'runtime'}")
     unit = tmp_path / f"demo_expressions.{target}.cc"
     assembly = run(compiler, *options, "-S", "-o-", unit).stdout

@@ -10,6 +10,8 @@ FEW = (
     *("-O1", "-fno-exceptions", "-ffp-contract=off", "-DPOLYISA_CONTRACTION_IS_OFF"),
     # The first of these is what makes GCC 12 emit vzeroupper.
     *("-fexpensive-optimizations", "-foptimize-sibling-calls", "-fpeephole2"),
+    # Or a constant vector is made again after each branch.
+    "-fcse-follow-jumps",
     *("-freorder-blocks-algorithm=stc", "-falign-jumps=32", "-falign-loops"),
     *("-fno-tree-pta", "-fno-ipa-modref", "-fno-ipa-pure-const", "-fno-dse"),
     *("-fno-tree-dominator-opts", "-fno-thread-jumps", "-fno-tree-bit-ccp"),
@@ -21,9 +23,9 @@ FEW = (
 
 
 def _needs_few(function: Function, target: Target) -> bool:
-    """Reductions and tensors rely on the compiler to unroll, and heavy formulas to simplify."""
+    """Tensors rely on the compiler to unroll, and heavy formulas to simplify."""
     formula = function.formula
-    if formula is None or formula.reduces or function.kernel.tensor:
+    if formula is None or function.kernel.tensor:
         return False
     return not lowered(formula, target, function.kernel.tolerance is not None).is_heavy
 
