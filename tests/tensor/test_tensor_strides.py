@@ -31,6 +31,16 @@ def test_only_the_output_changes(polyops_build, name, rows, threads):
     assert np.array_equal(ours, numpys)
 
 
+@pytest.mark.parametrize("steps", [(17, 17, 17), (-16, 40, 19)])
+def test_bytes_that_are_all_far_apart(polyops_build, steps):
+    memory = np.random.default_rng(1).integers(256, size=(3, 40_000), dtype="u1")
+    expected = memory.copy()
+    ours, numpys = ([x[i, :: steps[i]][:999] for i in range(3)] for x in (memory, expected))
+    np.multiply(*numpys)
+    assert polyops(polyops_build).call("mul", *ours) == OK
+    assert np.array_equal(memory, expected)
+
+
 def test_scalars_and_interleaved_outputs(polyops_build):
     library, x = mixed(polyops_build), np.arange(900, dtype="f4").reshape(-1, 9)
     expected = 2 * x[:, 0] + x[:, 4]

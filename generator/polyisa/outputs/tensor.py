@@ -50,6 +50,12 @@ def _formula(function: Function) -> Formula:
     return function.formula
 
 
+def _is_cheap_singly(formula: Formula) -> bool:
+    """A product of bytes takes several instructions, but fewer than buffers would."""
+    computed = [(step.op, step.type.bits) for step in formula.steps if step.operands]
+    return is_cheap(formula) or computed == [("mul", 8)]
+
+
 def _roles(formula: Formula) -> list[list[tuple[int, Operand]]]:
     """The inputs, the scalars and the outputs, each with its position among them all."""
     outputs = tuple(Operand(output.name, output.type) for output in formula.outputs)
@@ -120,7 +126,7 @@ def definitions(plan: Plan, function: Function, target: Target) -> str:
         symbol=_variant(function, target),
         movers=_movers(plan, target),
         functor=functor_name(function),
-        is_cheap=is_cheap(_formula(function)),
+        is_cheap=_is_cheap_singly(_formula(function)),
         roles=_roles(_formula(function)),
     )
 

@@ -19,11 +19,11 @@ namespace {
 template <class A>
 class Bands {
  public:
-  // The plane has at least kLineBytes each way.
+  // The plane has at least kLineBytes across, and kBlockBytes down.
   __attribute__((noinline)) static void run(const Strip* plane, size_t rows, size_t length,
                                             const Variant& variant) {
-    Bands bands(plane, variant);
-    const size_t height = bands.height_, second = bands.second_band();
+    Bands bands(plane, rows, variant);
+    const size_t height = bands.height_, second = rows > height ? bands.second_band() : height;
     for (size_t left = 0, right; left < length; left = right) {
       right = cut(left, length, kPanel, kPanel / 2);
       for (size_t top = 0, next = second; top < rows; top = next, next += height) {
@@ -36,16 +36,19 @@ class Bands {
  private:
   // A band is no longer than this, so that the TLB keeps the pages of all its columns.
   static constexpr size_t kPanel = 2048;
+  // Tiles of under half as many rows are twice as wide.
   static constexpr size_t kTileBytes = 4 * kLineBytes, kMostRows = kLineBytes / 4;
-  // Of a row's buffer: the widest tile, the streamer's two lines, and one to start as the row does.
-  static constexpr size_t kRowBytes = kTileBytes + 4 * kLineBytes;
+  // In a row's buffer: a tile's remainder, the streamer's two lines, and one to start as the row
+  // does.
+  static constexpr size_t kSpareBytes = 4 * kLineBytes;
   static constexpr size_t kOutputs = A::kCount - A::kFirstOutput;
 
-  Bands(const Strip* plane, const Variant& variant)
+  Bands(const Strip* plane, size_t rows, const Variant& variant)
       : plane_(plane),
         variant_(variant),
         size_(static_cast<size_t>(plane[A::kFirstOutput].stride)),
-        height_(kLineBytes / size_) {}
+        height_(smaller(rows, kLineBytes / size_)),
+        tile_bytes_(height_ < kMostRows / 2 ? 2 * kTileBytes : kTileBytes) {}
 
   // Where a piece ends that starts at `begin`. It takes in what would be too short for another.
   static size_t cut(size_t begin, size_t end, size_t step, size_t shortest) {
@@ -59,6 +62,9 @@ class Bands {
     return height_ - reinterpret_cast<uintptr_t>(turned.data) % kLineBytes / size_;
   }
 
+  // Whether the columns are shorter than a line, so that there is only one band.
+  bool is_thin() const { return height_ * size_ < kLineBytes; }
+
   uintptr_t locate(size_t index, size_t row, size_t column) const {
     const Strip& strip = plane_[index];
     return reinterpret_cast<uintptr_t>(strip.data) + row * static_cast<size_t>(strip.row_stride) +
@@ -69,16 +75,16 @@ class Bands {
     Strip tile[A::kCount];
     for (size_t i = 0; i < A::kCount; ++i) tile[i] = plane_[i];
     for (size_t i = 0; i < kOutputs; ++i) open(i, tile[A::kFirstOutput + i], top, left);
-    const size_t width = kTileBytes / size_;
+    const size_t width = tile_bytes_ / size_;
     for (size_t column = left, end; column < right; column = end) {
       end = cut(column, right, width, height_);
       for (size_t i = 0; i < A::kFirstOutput; ++i) {
         tile[i].data = reinterpret_cast<char*>(locate(i, top, column));
       }
       variant_.blocks(tile, height_, end - column);
-      const size_t later = column + 2 * width;
-      later < right ? send(end - column, top, later)
-                    : send(end - column, top + height_, left + (later - right));
+      const size_t later = column + (is_thin() ? 4 : 2) * width;
+      later < right || is_thin() ? send(end - column, top, later)
+                                 : send(end - column, top + height_, left + (later - right));
     }
     for (auto& streamers : streamers_) {
       for (size_t row = 0; row < height_; ++row) streamers[row].close();
@@ -91,21 +97,25 @@ class Bands {
     char* first = reinterpret_cast<char*>(locate(A::kFirstOutput + output, top, left));
     const ptrdiff_t row_stride = strip.row_stride;
     strip.data = memory_[output].data() + skew(first);
-    strip.row_stride = static_cast<ptrdiff_t>(kRowBytes - kLineBytes + skew(row_stride));
+    strip.row_stride =
+        static_cast<ptrdiff_t>(tile_bytes_ + kSpareBytes - kLineBytes + skew(row_stride));
     for (ptrdiff_t row = 0; row < static_cast<ptrdiff_t>(height_); ++row) {
       char* buffer = strip.data + row * strip.row_stride;
       streamers_[output][row].open(buffer - skew(buffer), first + row * row_stride);
     }
   }
 
-  // Meanwhile it prefetches the tile at `top` and `column` of the inputs that are whole planes.
+  // Meanwhile it prefetches the tile at `top` and `column` of the inputs that are whole planes,
+  // or a row's share of it where thin columns follow one another.
   void send(size_t width, size_t top, size_t column) {
     for (size_t row = 0; row < height_; ++row) {
       uintptr_t ahead = 0;
       for (size_t i = 0; i < A::kFirstScalar; ++i) {
-        if (static_cast<size_t>(plane_[i].stride) != size_ || plane_[i].row_stride == 0) continue;
-        if (ahead != 0) prefetch(ahead, kTileBytes);
-        ahead = locate(i, top + row, column);
+        const auto stride = static_cast<size_t>(plane_[i].stride);
+        const bool follows = is_thin() && stride == height_ * size_;
+        if (!follows && (stride != size_ || plane_[i].row_stride == 0)) continue;
+        if (ahead != 0) prefetch(ahead, tile_bytes_);
+        ahead = follows ? locate(i, 0, column) + row * tile_bytes_ : locate(i, top + row, column);
       }
       for (auto& streamers : streamers_)
         streamers[row].send(width * size_, ahead, *variant_.movers);
@@ -114,9 +124,9 @@ class Bands {
 
   const Strip* plane_;
   const Variant& variant_;
-  size_t size_, height_;
+  size_t size_, height_, tile_bytes_;
   Streamer streamers_[kOutputs][kMostRows];
-  LineAligned<kMostRows * kRowBytes + kLineBytes> memory_[kOutputs];
+  LineAligned<kMostRows*(kTileBytes + kSpareBytes) + kLineBytes> memory_[kOutputs];
 };
 
 }  // namespace

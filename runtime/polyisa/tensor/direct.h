@@ -42,7 +42,7 @@ inline bool has_few_rows(const Layout& layout) {
 }
 
 // NULL if none suits. `in_place` says that an output is an input too.
-inline RowLoop* choose_loop(Layout& layout, const Variant& variant, bool in_place) {
+inline RowLoop* choose_loop(Layout& layout, const Variant& variant, bool in_place, bool stream) {
   for (size_t i = layout.first_output; i < layout.count; ++i) {
     if (!is_dense(layout, layout.operands[i], 1)) return nullptr;
   }
@@ -52,12 +52,15 @@ inline RowLoop* choose_loop(Layout& layout, const Variant& variant, bool in_plac
   }
   if (in_place || variant.blocks == nullptr) return nullptr;
   if (suits_short_rows(layout, variant.lanes)) return variant.short_rows;
-  return suits_blocks(layout) ? variant.blocks : nullptr;
+  return suits_blocks(layout, stream) ? variant.blocks : nullptr;
 }
 
-// Tiles of whole rows stream better, where the buffers hold them.
+// Tiles of whole rows stream better, where the buffers hold them or the plane is small.
 inline bool suits_bands(const Layout& layout) {
-  return layout.extents[0] > kLongestPacked && layout.extents[1] * layout.lead().size >= kLineBytes;
+  constexpr size_t kSmallestPlane = 8192;
+  const size_t length = layout.extents[0];
+  return length > kLongestPacked &&
+         length * layout.extents[1] * layout.lead().size >= kSmallestPlane;
 }
 
 template <class A>
@@ -125,7 +128,7 @@ __attribute__((noinline)) bool share_planes(Layout layout, PlaneLoop<A> loop,
 // Returns whether the layout was such.
 template <class A>
 bool try_direct(Layout& layout, const Variant& variant, bool in_place, const Resources& resources) {
-  const PlaneLoop<A> loop{choose_loop(layout, variant, in_place),
+  const PlaneLoop<A> loop{choose_loop(layout, variant, in_place, resources.stream),
                           resources.stream ? &variant : nullptr};
   if (loop.loop == nullptr) return false;
   if (resources.stream && (loop.loop != variant.blocks || !suits_bands(layout))) return false;

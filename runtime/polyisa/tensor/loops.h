@@ -29,11 +29,12 @@ constexpr Variant make_variant(List<In...>, List<Scalars...>, List<Out...>, cons
   Variant variant{kRows, nullptr, nullptr, nullptr, Functor::kLanes, &movers};
   // Where arithmetic takes the time, a pass through a buffer is not worth more code.
   constexpr size_t kSize = WordShuffle::kWindow / Functor::kLanes;
-  if constexpr (!Functor::kIsHeavy && kSize >= 4 &&
-                kAreNumbersOf<kSize, In..., Scalars..., Out...>) {
+  if constexpr (!Functor::kIsHeavy && kAreNumbersOf<kSize, In..., Scalars..., Out...>) {
     using Inputs = List<In..., Scalars...>;
-    variant.short_rows = ShortRows<Functor, kSize, Inputs, Outputs, kRows>::run;
-    variant.blocks = Blocks<Functor, kSize, Inputs, Outputs>::run;
+    if constexpr (kSize >= 4) {
+      variant.short_rows = ShortRows<Functor, kSize, Inputs, Outputs, kRows>::run;
+      variant.blocks = Blocks<Functor, kSize, Inputs, Outputs>::run;
+    }
     if constexpr (kIsCheap) variant.singly = Singly<Functor, Inputs, Outputs>::run;
   }
   return variant;

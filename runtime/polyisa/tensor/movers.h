@@ -23,6 +23,9 @@ POLYISA_INLINE void shuffle_range(uint8_t* to, const uint8_t* from, size_t first
   const ptrdiff_t step = shuffle.from_step;
   const size_t to_step = shuffle.to_step;
   const Shuffle::Piece *pieces = shuffle.pieces, *pieces_end = pieces + shuffle.piece_count;
+  const auto prefetch_past = [ahead = static_cast<uintptr_t>(shuffle.ahead)](const uint8_t* at) {
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(at) + ahead));
+  };
   to += first * to_step;
   from += static_cast<ptrdiff_t>(first) * step;
   if (!kExact && shuffle.piece_count == 1) {
@@ -30,12 +33,14 @@ POLYISA_INLINE void shuffle_range(uint8_t* to, const uint8_t* from, size_t first
     from += pieces->from;
 #pragma GCC unroll 4
     for (size_t group = first; group < end; ++group, to += to_step, from += step) {
+      prefetch_past(from);
       simd::store(to, Kind::pick(simd::load<kWindow>(from), index));
     }
     return;
   }
   for (size_t group = first; group < end; ++group, to += to_step, from += step) {
     for (const Shuffle::Piece* piece = pieces; piece < pieces_end; ++piece) {
+      if (!kExact) prefetch_past(from + piece->from);
       const Bytes<kWindow> window = kExact
                                         ? simd::load_first<kWindow>(from + piece->from, piece->span)
                                         : simd::load<kWindow>(from + piece->from);

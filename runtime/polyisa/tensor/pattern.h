@@ -13,10 +13,13 @@
 namespace polyisa::tensor {
 namespace {
 
+// In elements. Up to here, it is always best to take many planes to a tile.
+constexpr size_t kTinyPlane = 64;
+
 // Items lie `step` bytes apart. Each is a few runs, of `length` elements `stride` bytes apart.
 struct Pattern {
   static constexpr size_t kMaxRuns = 32;
-  static constexpr size_t kMaxShuffled = 64;  // Elements in an item.
+  static constexpr size_t kMaxShuffled = 256;  // Elements in an item.
 
   size_t size;
   ptrdiff_t step, stride;
@@ -92,7 +95,8 @@ inline void find_shuffle(Pattern& pattern, const Movers& movers) {
   const size_t size = pattern.size, item = pattern.run_count * pattern.length;
   shuffle.of_words = size >= 4 && movers.word_window != 0;
   const size_t window = shuffle.of_words ? movers.word_window : movers.byte_window;
-  if (window < 2 * size || item > Pattern::kMaxShuffled) return;
+  // An item that only repeats is too brief a job to repay many pieces.
+  if (window < 2 * size || item > (pattern.step != 0 ? Pattern::kMaxShuffled : kTinyPlane)) return;
   if (pattern.is_transposed && item * size > window) return;
 
   ptrdiff_t offsets[Pattern::kMaxShuffled];

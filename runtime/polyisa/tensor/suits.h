@@ -40,14 +40,15 @@ inline bool suits_short_rows(const Layout& layout, size_t lanes) {
 }
 
 // The same for its `blocks`.
-inline bool suits_blocks(Layout& layout) {
+inline bool suits_blocks(Layout& layout, bool in_bands = false) {
   const size_t size = layout.lead().size;
   if (layout.extents[0] * size < kBlockBytes || !find_transposed(layout)) return false;
   size_t others = 0;
   for (const Operand& operand : layout) others += is_adjacent_or_splat(operand);
   if (others + 1 != layout.count) return false;
-  // Blocks of so few rows are narrow too, which a buffer's are not.
-  if (layout.extents[1] * size < 2 * kBlockBytes && layout.extents[0] > kLongestPacked / 2)
+  // Blocks of so few rows are narrow too, which a buffer's are not. Memory hides that.
+  const bool is_narrow = layout.extents[1] * size < 2 * kBlockBytes && !in_bands;
+  if ((is_narrow && layout.extents[0] > kLongestPacked / 2) || has_thin_planes(layout))
     return false;
   // Many tiny planes repay the set-up of packing them.
   constexpr size_t kManyPlanes = 32;
@@ -74,11 +75,13 @@ inline bool suits_singly(Layout& layout, const Variant& variant) {
   const size_t size = layout.lead().size;
   const bool is_cached = layout.elements * size <= kCachedBytes;
   size_t passed = 0;  // The bytes of windows that an element takes.
+  size_t far_apart = 0;
   for (size_t i = 0; i < layout.count; ++i) {
     const Operand& operand = layout.operands[i];
     const bool buffer_lasts = operand.strides[1] == 0 && layout.extents[1] > 1;
     if (is_adjacent_or_splat(operand) || buffer_lasts) continue;
     const size_t apart = smaller(magnitude(operand.strides[0]), kLineBytes);
+    far_apart += apart >= variant.movers->byte_window;
     if (i >= layout.first_output && !is_cached) {
       passed += kLineBytes;
     } else if (i >= layout.first_output && variant.movers->unshuffle == nullptr) {
@@ -88,7 +91,8 @@ inline bool suits_singly(Layout& layout, const Variant& variant) {
     }
   }
   const size_t most = is_cached ? variant.movers->word_window / 3 : kHiddenByMemory;
-  return passed > most && !find_transposed(layout);
+  // Narrower elements take over two cycles, and a buffer one for each that it cannot shuffle.
+  return (size >= 4 ? passed > most : far_apart > 2) && !find_transposed(layout);
 }
 
 }  // namespace

@@ -65,10 +65,20 @@ inline bool find_transposed(Layout& layout) {
   return false;
 }
 
-// Whether each operand is either dense up to dimension `d` or the same all along it.
-inline bool is_periodic(const Layout& layout, int d) {
-  for (const Operand& operand : layout) {
-    if (operand.strides[d] != 0 && !is_dense(layout, operand, d + 1)) return false;
+inline bool is_adjacent_or_splat(const Operand& operand) {
+  return operand.strides[0] == 0 || static_cast<size_t>(operand.strides[0]) == operand.size;
+}
+
+// Whether each operand is either dense up to dimension `d` or the same all along it. With
+// `or_gathered`, an input may also need a buffer anyway, if whole windows of it can be read.
+inline bool is_periodic(const Layout& layout, int d, bool or_gathered = false) {
+  for (size_t i = 0; i < layout.count; ++i) {
+    const Operand& operand = layout.operands[i];
+    if (operand.strides[d] == 0 || is_dense(layout, operand, d + 1)) continue;
+    if (!or_gathered || i >= layout.first_output || is_adjacent_or_splat(operand) ||
+        magnitude(operand.strides[d]) >= kSmallestPage) {
+      return false;
+    }
   }
   return true;
 }
@@ -88,11 +98,13 @@ inline bool can_pack_transposed(const Layout& layout) {
 
 // Such planes are better taken as rows, many to a tile.
 inline bool has_tiny_planes(const Layout& layout) {
-  return layout.rank > 2 && layout.extents[0] * layout.extents[1] <= Pattern::kMaxShuffled;
+  return layout.rank > 2 && layout.extents[0] * layout.extents[1] <= kTinyPlane;
 }
 
-inline bool is_adjacent_or_splat(const Operand& operand) {
-  return operand.strides[0] == 0 || static_cast<size_t>(operand.strides[0]) == operand.size;
+// The same for many planes of two or three rows, which transposed blocks would serve badly.
+inline bool has_thin_planes(const Layout& layout) {
+  return layout.rank > 2 && layout.extents[1] < 4 && layout.extents[2] >= kManyRows &&
+         layout.extents[0] * layout.extents[1] <= kLongestPacked && is_periodic(layout, 2, true);
 }
 
 // Whether a tile of the input may be anywhere in its plane, rather than the next in memory.
@@ -111,7 +123,8 @@ inline void choose_planes(Tiling& tiling, const Layout& layout, RowLoop* loop) {
 
 inline void choose_rows(Tiling& tiling, Layout& layout, size_t lanes) {
   const size_t* extents = layout.extents;
-  const bool transposed = find_transposed(layout) && !has_tiny_planes(layout);
+  const bool transposed =
+      find_transposed(layout) && !has_tiny_planes(layout) && !has_thin_planes(layout);
   size_t length = extents[0];
   int d = 1;
   tiling.packed = length < lanes || has_tiny_planes(layout);
@@ -119,13 +132,15 @@ inline void choose_rows(Tiling& tiling, Layout& layout, size_t lanes) {
     return !transposed && next + 1 < layout.rank && extents[next] <= Pattern::kMaxRuns &&
            folded * extents[next] <= smaller(most, extents[0] * Pattern::kMaxRuns);
   };
-  while (tiling.packed && can_fold(d, length, Pattern::kMaxShuffled)) length *= extents[d++];
+  while (tiling.packed && can_fold(d, length, kTinyPlane)) length *= extents[d++];
 
   // Where it costs no further copying, packing saves the start and the ragged end of every row.
   if (transposed && can_pack_transposed(layout)) tiling.packed = true;
+  // Longer rows repay a call of the movers each.
+  const bool gathers = !transposed && extents[0] <= kLongestPacked / 2;
   size_t period = length;
   for (int next = d; period <= kLongestPacked; period *= extents[next++]) {
-    if (extents[next] >= kManyRows && is_periodic(layout, next)) {
+    if (extents[next] >= kManyRows && is_periodic(layout, next, gathers)) {
       tiling.packed = true;
       length = period;
       d = next;

@@ -32,7 +32,7 @@ using RowLoop = void(const Strip* strips, size_t rows, size_t length);
 
 // How to collect a group of elements with one load, shuffle and store for each piece.
 struct Shuffle {
-  static constexpr size_t kMaxPieces = 16, kMaxUnits = 16;
+  static constexpr size_t kMaxPieces = 64, kMaxUnits = 16;
 
   struct Piece {
     ptrdiff_t from;  // Where its window starts, from the group's first element.
@@ -43,6 +43,7 @@ struct Shuffle {
 
   bool of_words;  // The units are of 32 bits and fill a register; otherwise they are 16 bytes.
   ptrdiff_t from_step;
+  ptrdiff_t ahead;  // From each window to the address that it prefetches.
   size_t to_step;
   size_t piece_count;
   Piece pieces[kMaxPieces];
@@ -86,7 +87,7 @@ struct Variant {
   // input. They are NULL unless the operands have one size, and the function and target suit them.
   RowLoop* short_rows;  // See short_rows.h.
   RowLoop* blocks;      // See blocks.h.
-  // For any strides, also an output's. NULL where those are, and unless the function is cheap.
+  // For any strides, also an output's. NULL unless it is a cheap function of one size of numbers.
   RowLoop* singly;
   size_t lanes;
   const Movers* movers;
