@@ -3,21 +3,45 @@
 #ifndef POLYOPS_GEMM_TUNED_TILE_KERNELS_H_
 #define POLYOPS_GEMM_TUNED_TILE_KERNELS_H_
 
-#include <utility>
-
 #include "tile_loops.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
+template <class Step>
+constexpr Index tiles_up_to(Index vectors) {
+  return vectors == 0 ? 0 : tiles_up_to<Step>(vectors - 1) + tile_height<Step>(vectors);
+}
+
+// The narrower tiles come first, and each width is in order of height.
+template <class Step>
+struct TileTable {
+  using Kernel = void (*)(Tile<typename Step::Sum>&, Index count);
+
+  constexpr TileTable() { add<1, 1>(); }
+
+  template <int kVectors, int kRows>
+  constexpr void add() {
+    if constexpr (kRows <= tile_height<Step>(kVectors)) {
+      kernels[before[kVectors - 1] + kRows - 1] =
+          TileLoops<Step, divide_up(kRows, Step::kHeight), kVectors>::run;
+      add<kVectors, kRows + 1>();
+    } else {
+      before[kVectors] = static_cast<uint8_t>(tiles_up_to<Step>(kVectors));
+      if constexpr (kVectors < kMostVectors) add<kVectors + 1, 1>();
+    }
+  }
+
+  Kernel kernels[tiles_up_to<Step>(kMostVectors)]{};
+  uint8_t before[kMostVectors + 1]{};
+};
+
 // The kernel of each shape that fits the registers.
 template <class Step>
 struct TileKernels {
-  using Kernel = void (*)(Tile<typename Step::Sum>&, Index count);
-
-  POLYISA_INLINE static Kernel of(Index rows, Index vectors) {
-    return kTable.kernels[(vectors - 1) * kMostRows + rows - 1];
+  POLYISA_INLINE static auto of(Index rows, Index vectors) {
+    return kTable.kernels[kTable.before[vectors - 1] + rows - 1];
   }
 
   // Covers rows with tiles of the greatest height. The last two share what is left, since a very
@@ -41,34 +65,12 @@ struct TileKernels {
     if (rows > 0) of(rows, vectors)(tile, 1);
   }
 
-  POLYISA_INLINE static Index height_of(Index vectors) { return kTable.heights[vectors - 1]; }
+  POLYISA_INLINE static Index height_of(Index vectors) {
+    return kTable.before[vectors] - kTable.before[vectors - 1];
+  }
 
  private:
-  struct Table {
-    Kernel kernels[kMostVectors * kMostRows];
-    uint8_t heights[kMostVectors];
-  };
-
-  template <size_t kIndex>
-  static constexpr Kernel kernel() {
-    constexpr int kVectors = kIndex / kMostRows + 1;
-    constexpr Index kRows = kIndex % kMostRows + 1;
-    if constexpr (kRows <= tile_height<Step>(kVectors)) {
-      return TileLoops<Step, divide_up(kRows, Step::kHeight), kVectors>::run;
-    } else {
-      return nullptr;
-    }
-  }
-
-  template <size_t... kIndices>
-  static constexpr Table table(std::index_sequence<kIndices...>) {
-    Table all{{kernel<kIndices>()...}, {}};
-    for (int i = 0; i < kMostVectors; ++i)
-      all.heights[i] = static_cast<uint8_t>(tile_height<Step>(i + 1));
-    return all;
-  }
-
-  static constexpr Table kTable = table(std::make_index_sequence<kMostVectors * kMostRows>{});
+  static constexpr TileTable<Step> kTable{};
 };
 
 }  // namespace
