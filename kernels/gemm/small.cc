@@ -42,8 +42,12 @@ double steps_of(const Product& p) {
          static_cast<double>(divide_up(p.n * Index{sizeof(T)}, 64) * p.k);
 }
 
-// A strip must outlast its setting up, even where each row is one element.
-Index strip_rows(const Product& p) { return p.n == 1 ? 768 : 24; }
+// A strip must outlast its setting up, even where each row is one element, or where it must
+// transpose b.
+Index strip_rows(const Product& p) {
+  if (p.n == 1) return 768;
+  return p.b.column == size_of(p.b_type) ? 24 : 96;
+}
 
 // Strips of rows let threads share a small product. With few terms the time goes to writing c,
 // however large, which the small kernels do best. Even a lone thread takes the rows in strips,
@@ -52,9 +56,10 @@ template <class T>
 bool run_in_strips(const Product& p, SmallItem<T>& first, bool fits_cache) {
   const Index height = strip_rows(p);
   if (!small_kernels<T>()->takes_strips || (!fits_cache && p.k > kMostTermsInStrips)) return false;
-  if (p.m < height || !first.b_has_rows || first.product.scaling) return false;
+  if (p.m < height || first.product.scaling) return false;
+  if (!first.b_has_rows && p.k > kMostTermsInStrips / 3) return false;
   first.product.m = height;
-  if (!is_small(first.product, true)) return false;
+  if (!is_small(first.product, first.b_has_rows)) return false;
   const auto run = [](const void* product, const Part& part) {
     const Product& whole = *static_cast<const Product*>(product);
     for (Index row = part.rows.begin; row < part.rows.end; row += strip_rows(whole)) {

@@ -77,6 +77,31 @@ TEST_P(BlockedFloats, StridedResultsComeInPieces) {
   }
 }
 
+// The last pass writes a plain row of c itself, and the first and last vectors overlap others.
+TEST_P(BlockedFloats, AVectorByAWideMatrix) {
+  const Context context = make_context(3);
+  for (int64_t k = 1; k <= 26; k += is_quick() ? 8 : 1) {
+    for (const int64_t n :
+         {21000 / k + random.between(1, 99), 4096 * (6 / k + 1) + random.between(1, 3)}) {
+      const DLDataType type = draw_float(random);
+      Case product(random, {type, type, type}, {1, n, k},
+                   {draw_order(random), Order::kPaddedRows, draw_order(random)});
+      if (random.one_in(3)) product.draw_options(random);
+      ASSERT_TRUE(product.passes(random.one_in(2) ? nullptr : context.get()));
+    }
+  }
+}
+
+TEST_P(BlockedFloats, FewTermsWithATransposedB) {
+  for (int64_t k = 1; k <= 9; k += is_quick() ? 4 : 1) {
+    const DLDataType type = draw_float(random);
+    Case product(random, {type, type, type},
+                 {random.between(300, 400), random.between(900, 1000), k},
+                 {draw_order(random), Order::kColumns});
+    ASSERT_TRUE(product.passes());
+  }
+}
+
 TEST_P(BlockedFloats, EveryRowOfBMayBeTheSame) {
   Array a(kF32, {6, 700}), b(kF32, {700, 256}, {0, 1}), c(kF32, {6, 256});
   a.fill(2);

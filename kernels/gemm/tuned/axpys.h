@@ -51,9 +51,17 @@ struct Cover {
   Index next;
 };
 
+// Where a pass finds its sums and leaves them. Steps are in bytes.
+struct AxpySums {
+  const char* from;
+  Index from_step;  // 0 for the first pass, which reads the same zeros again and again.
+  char* to;
+  bool to_is_c;  // A lone row of it. The sums then go to the places of their columns.
+};
+
 // Adds kTerms rows of b to each of kRows rows of sums. The rows take turns, a vector at a time.
 template <class Step, int kRows, int kTerms>
-void axpy(const Input& a, const Input& b, const Cover<Step>& columns, typename Step::Sum* sums) {
+void axpy(const Input& a, const Input& b, const Cover<Step>& columns, const AxpySums& sums) {
   typename Step::Sums factors[kRows][kTerms];
 #pragma GCC unroll 16
   for (int i = 0; i < kRows * kTerms; ++i)
@@ -62,16 +70,21 @@ void axpy(const Input& a, const Input& b, const Cover<Step>& columns, typename S
 #pragma GCC unroll 8
   for (int t = 0; t < kTerms; ++t) rows[t] = held(from(b, t, 0).data);
   Cover<Step> cover = columns;
+  constexpr Index kBytes = kStepBytesOfB<Step>;
+  const char* old = sums.from;
+  char* to = sums.to;
+  const Index from_step = sums.from_step;
+  const Index in_c = kRows == 1 ? held(-Index{sums.to_is_c}) : 0, to_step = kBytes & ~in_c;
   do {
     typename Step::Sums of_b[kTerms];
 #pragma GCC unroll 8
     for (int t = 0; t < kTerms; ++t) of_b[t] = Step::load_b(rows[t] + cover.at);
 #pragma GCC unroll 4
-    for (int r = 0; r < kRows; ++r, sums += Step::kColumns) {
-      auto total = simd::load<Step::kColumns>(sums);
+    for (int r = 0; r < kRows; ++r, old += from_step, to += to_step) {
+      auto total = Step::load_b(old);
 #pragma GCC unroll 8
       for (int t = 0; t < kTerms; ++t) total = Step::multiply_add(total, factors[r][t], of_b[t]);
-      simd::store(sums, total);
+      simd::store(as_pointer<typename Step::Sum>(to + (cover.at & in_c)), total);
     }
   } while (cover.move_on());
 }
@@ -127,29 +140,33 @@ void run_axpys_part(const void* product, const Part& part) {
   const Index chunk = kSums / p.m / kLanes * kLanes;
   // More terms spare loads and stores of the sums, but from afar, fewer streams come faster.
   const Index terms = b_is_beyond_l2<Step>(p) ? kFarAxpyTerms : kNearAxpyTerms;
-  const auto add_terms = axpy_for<Step>(p.m, terms);
   alignas(64) Sum sums[kSums + kMostAxpyRows * kLanes];
+  alignas(64) static constexpr Sum kZeros[kLanes] = {};
   for (Index first = part.columns.begin; first < part.columns.end; first += chunk) {
     const Index columns = smaller(part.columns.end - first, chunk);
     const Input &a = part.item.a, b = from(part.item.b, 0, first);
     const auto offset = static_cast<Index>(reinterpret_cast<uintptr_t>(b.data) / kSize % kLanes);
     const Cover<Step> cover((kLanes - offset) * kSize, columns * kSize);
-    __builtin_memset(sums, 0,
-                     static_cast<size_t>((round_up(columns, kLanes) + kLanes) * p.m * kSize));
+    const Output c = from(part.item.c, 0, first);
+    const bool ends_in_c = p.m == 1 && stores_plain_sums(p) && c.column == kSize && cover.at == 0;
+    AxpySums place{reinterpret_cast<const char*>(kZeros), 0, reinterpret_cast<char*>(sums), false};
 
-    // Terms from far apart, so that a dense b makes a few long streams for the prefetcher.
+    // Terms from far apart, so that a dense b makes a few long streams for the prefetcher. Those
+    // that are left over come last.
     const Index apart = p.k / terms;
-    for (Index term = 0; term < apart; ++term) {
-      add_terms({from(a, 0, term).data, a.row, apart * a.column},
-                {from(b, term, 0).data, apart * b.row, kSize}, cover, sums);
+    for (Index pass = 0, done = 0; done < p.k; ++pass) {
+      const bool is_whole = pass < apart;
+      const Index term = is_whole ? pass : done, step = is_whole ? apart : 1;
+      const Index count = is_whole ? terms : p.m == 1 ? p.k - done : 1;
+      done += count;
+      if (ends_in_c && done == p.k) place = {place.from, place.from_step, c.data, true};
+      axpy_for<Step>(p.m, count)({from(a, 0, term).data, a.row, step * a.column},
+                                 {from(b, term, 0).data, step * b.row, kSize}, cover, place);
+      place.from = place.to;
+      place.from_step = kStepBytesOfB<Step>;
     }
-    for (Index term = apart * terms, count; term < p.k; term += count) {
-      count = p.m == 1 ? p.k - term : 1;
-      axpy_for<Step>(p.m, count)(from(a, 0, term), from(b, term, 0), cover, sums);
-    }
-
-    for (Index row = 0; row < p.m; ++row) {
-      store_axpy_row<Step>(p, sums + row * kLanes, cover, first, from(part.item.c, row, first));
+    for (Index row = 0; !ends_in_c && row < p.m; ++row) {
+      store_axpy_row<Step>(p, sums + row * kLanes, cover, first, from(c, row, 0));
     }
   }
 }

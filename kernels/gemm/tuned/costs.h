@@ -69,7 +69,7 @@ class Costs {
     // The few are read again for each group of lines, at best from the first cache.
     const Index eighths = kRegisters == 32 && few * k * kSize > 32768 ? 13 : 9;
     const Index each_line = few * (vectors * eighths / 8 + kFinishing) + vectors / 4;
-    const Index packing = few * vectors * (few_are_contiguous ? 2 : kTransposing);
+    const Index packing = vectors * (few_are_contiguous ? 2 * few : kTransposing * (few + 2));
     return total(round_up(many, kDotLines), each_line, packing);
   }
 
