@@ -66,8 +66,9 @@ class Costs {
   // Many lines by a few, which are packed first.
   POLYISA_INLINE static double dots(Index many, Index few, Index k, bool few_are_contiguous) {
     const Index vectors = divide_up(k, kSpan<Dot>);
-    // The few are read again for each group of lines, at best from the first cache.
-    const Index eighths = kRegisters == 32 && few * k * kSize > 32768 ? 13 : 9;
+    // The few are read again for each group of lines, at best from the first cache. Only the
+    // widest vectors feel it.
+    const Index eighths = kRegisters == 16 ? 8 : few * k * kSize > 32768 ? 13 : 9;
     const Index each_line = few * (vectors * eighths / 8 + kFinishing) + vectors / 4;
     const Index packing = vectors * (few_are_contiguous ? 2 * few : kTransposing * (few + 2));
     return total(round_up(many, kDotLines), each_line, packing);
