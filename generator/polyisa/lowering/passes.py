@@ -12,7 +12,8 @@ FEW = (
     *("-fexpensive-optimizations", "-foptimize-sibling-calls", "-fpeephole2"),
     # Or a constant vector is made again after each branch.
     "-fcse-follow-jumps",
-    *("-freorder-blocks-algorithm=stc", "-falign-jumps=32", "-falign-loops"),
+    # A short call takes a cycle for each line of code that it fetches.
+    *("-freorder-blocks-algorithm=stc", "-falign-jumps=64:49", "-falign-loops=8"),
     *("-fno-tree-pta", "-fno-ipa-modref", "-fno-ipa-pure-const", "-fno-dse"),
     *("-fno-tree-dominator-opts", "-fno-thread-jumps", "-fno-tree-bit-ccp"),
     *("-fno-tree-reassoc", "-fno-tree-sink", "-fno-tree-slsr", "-fno-tree-copy-prop"),
