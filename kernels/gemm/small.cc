@@ -93,7 +93,7 @@ bool run_if_small(const Product& p) {
 
 template <class T>
 [[gnu::noinline]] bool suits_small_kernels(const SmallProduct<T>& p, bool b_has_rows) {
-  constexpr Index kKiB = 1024 / sizeof(T), kMostForDots = 16;
+  constexpr Index kKiB = 1024 / sizeof(T), kMostForDots = 32;
   if (!sides_are_up_to(kLongestSmallSide, p.m, p.n, p.k)) return false;
   const Index of_a = p.m * p.k, of_b = p.k * p.n;
   if (of_a > 512 * kKiB || of_b > 256 * kKiB) return false;

@@ -23,8 +23,7 @@ POLYISA_INLINE Index share_of_columns(Index left, Index widest) {
 template <class T, int kRows>
 struct Bands {
   static constexpr Index kLanes = simd::kLanes<T>;
-  // The lower a band, the wider its tiles, since each pass down b costs nearly as much as a wide
-  // one.
+  // A lower band takes wider tiles, since a narrow pass down b costs nearly as much.
   static constexpr int kVectors = smaller(kRegisters == 32 ? larger(18 / kRows, 4) : 12 / kRows, 8);
 
   template <int kSome = kVectors>
@@ -38,8 +37,7 @@ struct Bands {
     tile.store(tile.template sum<false>(p.k), c, p.c_row);
   }
 
-  // A PanelKernel for plain sums. m is a multiple of kRows, and n is over a vector. The last
-  // two tiles share their columns.
+  // A PanelKernel for plain sums. m is a multiple of kRows, and n is over a vector.
   static int run(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a, Index a_column,
                  Index m, const Scaling<T>* /*scaling*/, T* c, Index c_row) {
     constexpr Index kWidth = kVectors * kLanes;
@@ -76,7 +74,9 @@ constexpr PanelKernel<T> bands_kernel(Index rows) {
 // The heights differ by one at most, since a very low band is slow.
 template <class T>
 [[gnu::noinline]] int run_bands(SmallProduct<T>& p) {
-  const Index m = p.m, count = divide_up(m, kMostBandRows);
+  // With 16 registers, four vectors are one tile only under three rows.
+  const bool is_lower = kRegisters == 16 && divide_up(p.n, simd::kLanes<T>) == 4;
+  const Index m = p.m, count = is_lower ? divide_up(m, 3) : divide_up(m, kMostBandRows);
   const Index rows = static_cast<uint32_t>(m) / static_cast<uint32_t>(count);
   if ((p.m = (m - rows * count) * (rows + 1)) != 0) {
     run_small_panel(bands_kernel<T>(rows + 1), p, 0, p.n);

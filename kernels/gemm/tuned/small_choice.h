@@ -39,12 +39,14 @@ struct SmallCosts {
       return p.a_row == 1 ? storing + (n + 1) * divide_up(p.m, kLanes) * p.k : PTRDIFF_MAX;
     }
     if (p.k < kLanes || !fits_copy<T>(n, p.k)) return PTRDIFF_MAX;
-    const bool is_dense = p.b_line == n && n <= 3;
-    const Index copying =
-        !copies_b  ? 0
-        : is_dense ? p.k / 2
-                   : (n * Index{sizeof(T)} < 16 ? kCopyingAnElement * n : 2 * blocks) * p.k;
-    return (p.scaling ? storing : 2 * kCall) + dots(n, p.m, p.k) + copying;
+    return (p.scaling ? storing : 2 * kCall) + dots(n, p.m, p.k) + (copies_b ? copying(p, n) : 0);
+  }
+
+  // The three ways of copy_few_columns: whole vectors, elements, and blocks of 16 bytes.
+  static constexpr Index copying(const SmallProduct<T>& p, Index n) {
+    if (p.b_line == n && n <= 3) return p.k / 2;
+    const Index bytes = n * Index{sizeof(T)};
+    return kCopyingAnElement * (bytes < 16 ? n : divide_up(bytes, 16)) * p.k;
   }
 };
 

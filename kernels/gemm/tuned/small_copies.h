@@ -23,62 +23,7 @@ POLYISA_INLINE void copy_columns(const T* b, Index b_column, Index columns, Inde
                         reinterpret_cast<char*>(to), to_row * kSize);
 }
 
-// Multiplies by a copy of b with contiguous rows. It must fit.
-template <class T>
-[[gnu::noinline]] int run_on_whole_copy(SmallProduct<T>& p) {
-  constexpr Index kLanes = simd::kLanes<T>;
-  alignas(kLine) T copy[kCopyBytes / sizeof(T)];
-  const Index copy_row = round_up(p.n, kLanes);
-  Index i = 0;
-  do {
-    forget_loads();  // Or each width would have its addresses worked out beforehand.
-    copy_columns(p.b + i * p.b_line, p.b_line, p.n - i, p.k, copy + i, copy_row);
-  } while ((i += kLanes) < p.n);
-  p.b = copy;
-  p.b_line = copy_row;
-  return run_small_tiles(p);
-}
-
-// Copies a panel, or a few, at a time.
-template <class T>
-int run_on_copy_of_b(SmallProduct<T>& p) {
-  const Index widest = (p.k * 4 * kLine <= kCopyBytes ? 4 : 2) * kLine / Index{sizeof(T)};
-  while (__builtin_expect(p.n > widest, 0))
-    run_first_columns<T>(run_on_whole_copy<T>, p, widest, p.b_line);
-  return run_on_whole_copy(p);
-}
-
-// Stores some rows of c from the rows of its transpose, which lie `line` apart and are padded.
-template <class T>
-POLYISA_INLINE void store_turned(const SmallProduct<T>& p, const T* sums, Index line, Index rows,
-                                 T* c) {
-  constexpr Index kBlock = 16 / sizeof(T);
-  const Index c_row = p.c_row;
-  for (Index column = 0; column < p.n; column += p.scaling ? 1 : kBlock) {
-    const T* from = sums + column * line;
-    T* to = c + column;
-    if (p.scaling) {
-      for (Index row = 0; row < rows; ++row, to += c_row) {
-        *to = scaled(*p.scaling, column, from[row], to);
-        forget_loads();  // Or the compiler would unswitch this loop into many copies.
-      }
-      continue;
-    }
-    const Index count = smaller(p.n - column, kBlock);
-    for (Index row = 0; row < rows; row += kBlock) {
-      Vec<T, kBlock> block[kBlock];
-#pragma GCC unroll 4
-      for (Index i = 0; i < kBlock; ++i) block[i] = simd::load<kBlock>(from + i * line + row);
-      transpose_blocks(block);
-#pragma GCC unroll 4
-      for (Index i = 0; i < kBlock; ++i, to = held(to + c_row)) {
-        if (row + i < rows) store_some(to, block[i], count);
-      }
-    }
-  }
-}
-
-// Makes the few columns of b contiguous. Its terms must fill a vector.
+// Makes a line of each of the n columns of b. Its k rows must fill a vector.
 template <class T>
 [[gnu::noinline]] void copy_few_columns(const T* b, Index b_row, Index n, Index k, T* to,
                                         Index line) {
@@ -109,6 +54,66 @@ template <class T>
         transpose_blocks(block);
 #pragma GCC unroll 4
         for (int i = 0; i < kBlock; ++i) simd::store(to + (column + i) * line + term, block[i]);
+      }
+    }
+  }
+}
+
+// Multiplies by a copy of b with contiguous rows. It must fit.
+template <class T>
+[[gnu::noinline]] int run_on_whole_copy(SmallProduct<T>& p) {
+  constexpr Index kLanes = simd::kLanes<T>;
+  alignas(kLine) T copy[kCopyBytes / sizeof(T)];
+  const Index copy_row = round_up(p.n, kLanes);
+  if (p.k <= 3 && p.b_line == p.k && p.n >= kLanes) {
+    copy_few_columns(p.b, p.b_line, p.k, p.n, copy, copy_row);
+  } else {
+    Index i = 0;
+    do {
+      forget_loads();  // Or each width would have its addresses worked out beforehand.
+      copy_columns(p.b + i * p.b_line, p.b_line, p.n - i, p.k, copy + i, copy_row);
+    } while ((i += kLanes) < p.n);
+  }
+  p.b = copy;
+  p.b_line = copy_row;
+  return run_small_tiles(p);
+}
+
+// Copies a panel, or a few, at a time.
+template <class T>
+int run_on_copy_of_b(SmallProduct<T>& p) {
+  const Index lines = p.k <= 8 ? 32 : p.k * 4 * kLine <= kCopyBytes ? 4 : 2;
+  const Index widest = lines * kLine / Index{sizeof(T)};
+  while (__builtin_expect(p.n > widest, 0))
+    run_first_columns<T>(run_on_whole_copy<T>, p, widest, p.b_line);
+  return run_on_whole_copy(p);
+}
+
+// Stores some rows of c from the rows of its transpose, which lie `line` apart and are padded.
+template <class T>
+POLYISA_INLINE void store_turned(const SmallProduct<T>& p, const T* sums, Index line, Index rows,
+                                 T* c) {
+  constexpr Index kBlock = 16 / sizeof(T);
+  const Index c_row = p.c_row;
+  for (Index column = 0; column < p.n; column += p.scaling ? 1 : kBlock) {
+    const T* from = sums + column * line;
+    T* to = c + column;
+    if (p.scaling) {
+      for (Index row = 0; row < rows; ++row, to += c_row) {
+        *to = scaled(*p.scaling, column, from[row], to);
+        forget_loads();  // Or the compiler would unswitch this loop into many copies.
+      }
+      continue;
+    }
+    const Index count = smaller(p.n - column, kBlock);
+    for (Index row = 0; row < rows; row += kBlock) {
+      Vec<T, kBlock> block[kBlock];
+#pragma GCC unroll 4
+      for (Index i = 0; i < kBlock; ++i) block[i] = simd::load<kBlock>(from + i * line + row);
+      transpose_blocks(block);
+#pragma GCC unroll 4
+      for (Index i = 0; i < kBlock; ++i, to = held(to + c_row)) {
+        if (row + i < rows) store_some(to, block[i], count);
       }
     }
   }

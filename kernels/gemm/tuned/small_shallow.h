@@ -143,7 +143,7 @@ POLYISA_INLINE void run_outer_rows(const SmallProduct<T>& p, Index first, Index 
 // A row must fill a vector.
 template <class T>
 [[gnu::noinline]] int run_outer_product(const SmallProduct<T>& product) {
-  const SmallProduct<T> p = product;
+  const SmallProduct<T> p = in_registers(product);
   const Index pairs = p.m / 2 & -Index{simd::kLanes<T>};
   run_outer_rows<T, 2>(p, 0, pairs);
   run_outer_rows<T, 1>(p, 2 * pairs, p.m - 2 * pairs);

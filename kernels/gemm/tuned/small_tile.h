@@ -15,6 +15,13 @@ namespace {
 
 constexpr bool kHasWideVectors = simd::kHasFma && simd::kLanes<float> >= 8;
 
+// A copy in vectors would wait for the stores that have just made the product.
+template <class T>
+POLYISA_INLINE SmallProduct<T> in_registers(const SmallProduct<T>& p) {
+  return {held(p.m), held(p.n),      held(p.k), held(p.a),     held(p.a_row), held(p.a_column),
+          held(p.b), held(p.b_line), held(p.c), held(p.c_row), p.scaling};
+}
+
 // Fills a vector with the same kCount values, which take 8 or 16 bytes.
 template <size_t N, size_t kCount, class T>
 POLYISA_INLINE Vec<T, N> load_repeated(const T* values) {

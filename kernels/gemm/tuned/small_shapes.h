@@ -1,0 +1,75 @@
+// The shapes of small tile, and the way to their kernels.
+
+#ifndef POLYOPS_GEMM_TUNED_SMALL_SHAPES_H_
+#define POLYOPS_GEMM_TUNED_SMALL_SHAPES_H_
+
+#include "small_tile.h"
+
+POLYISA_BEGIN_TARGET
+namespace polyops::gemm {
+namespace {
+
+// Widths double up to a vector, and then grow by one.
+template <class T>
+struct TileShapes {
+  static constexpr Index kLanes = simd::kLanes<T>;
+  static constexpr Index kNarrowest = simd::kHasMaskedMemory ? kLanes / 2 : 2;
+  static constexpr int kNarrowWidths = __builtin_ctz(kLanes / kNarrowest);
+  static constexpr int kWidths = kNarrowWidths + smaller(kMostVectors, 4);
+
+  static constexpr Index columns(int width) {
+    const Index vectors = width - kNarrowWidths + 1;
+    return vectors < 1 ? kNarrowest << width : vectors * kLanes;
+  }
+
+  static constexpr Index vectors(int width) { return divide_up(columns(width), kLanes); }
+
+  static constexpr int width_of(Index vectors) {
+    return kNarrowWidths + static_cast<int>(vectors) - 1;
+  }
+
+  // Up to here, the narrowest tile that holds all the columns is a good one.
+  static constexpr Index kMostInOnePanel = (kRegisters == 32 ? 4 : 3) * kLanes;
+
+  static constexpr int width_holding(Index n) {
+    int width = static_cast<int>(divide_up(n, kLanes)) - 1;
+    for (int narrow = 0; narrow < kNarrowWidths; ++narrow) width += n > columns(narrow);
+    return width;
+  }
+
+  static constexpr Index most_rows(int width) {
+    // Where a vector holds a tiny row, any tiny product is one tile.
+    if (kLanes >= Index{kTinySide} && vectors(width) == 1) return kTinySide;
+    // The more rows share two vectors, which may straddle cache lines, the better.
+    if (kRegisters == 32 && kHasWideVectors && vectors(width) > 1)
+      return vectors(width) == 2 ? 10 : 6;
+    return rows_that_fit<FloatStep<T>>(vectors(width));
+  }
+
+  // Few rows take the widest tile that holds them all, so that b is read once.
+  static constexpr Index most_vectors(Index m) {
+    if (kIsRareTarget) return kMostVectors;
+    if (m <= most_rows(width_of(4))) return 4;
+    if (kRegisters == 16 || m <= most_rows(width_of(3))) return 3;
+    return m <= most_rows(width_of(2)) ? 2 : 4;
+  }
+};
+
+// These read the table of kernels.
+template <class T>
+POLYISA_INLINE Index height_of_tiles(int width);
+template <class T>
+POLYISA_INLINE PanelKernel<T> tile_kernel(int width, Index rows);
+template <class T>
+POLYISA_INLINE PanelKernel<T> panel_kernel(int width, Index m);
+template <class T>
+POLYISA_INLINE PanelKernel<T> shallow_kernel(int width, Index k);
+
+template <class T, int kWidth, int kRows, int kVectors = TileShapes<T>::vectors(kWidth)>
+using TileOfShape = SmallTile<T, TileShapes<T>::columns(kWidth) / kVectors, kRows, kVectors>;
+
+}  // namespace
+}  // namespace polyops::gemm
+POLYISA_END_TARGET
+
+#endif  // POLYOPS_GEMM_TUNED_SMALL_SHAPES_H_
