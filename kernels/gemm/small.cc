@@ -76,6 +76,7 @@ template <class T>
 bool run_if_small(const Product& p) {
   constexpr Index kSize = sizeof(T);
   if (p.keyed_b || p.c.column != kSize || (p.b.column != kSize && p.b.row != kSize)) return false;
+  if (!small_kernels<T>()) return false;
   SmallItem<T> first(p, {p.a, p.b, p.c, 0});
   const bool fits_cache = is_small(first.product, first.b_has_rows);
   if (!fits_cache || is_worth_threads(first.product)) return run_in_strips(p, first, fits_cache);

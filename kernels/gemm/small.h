@@ -128,8 +128,8 @@ template <class T>
   return sides_are_up_to(64, p.m, p.n, p.k) || suits_small_kernels(p, b_has_rows);
 }
 
-// Whether a small product takes several microseconds. The small kernels cannot share one out, so
-// polyops_matmul then takes another path, and does so for one thread too, to give the same bits.
+// Whether a small product takes several microseconds. polyops_matmul then takes it in strips or by
+// another path, and does so for one thread too, to give the same bits.
 template <class T>
 [[gnu::always_inline]] constexpr bool is_worth_threads(const SmallProduct<T>& p) {
   return int64_t{p.m * p.n} * p.k > (1 << 21) / Index{sizeof(T)};
@@ -141,7 +141,7 @@ POLYOPS_HIDDEN inline std::atomic<const SmallKernels<T>*> known_small_kernels{nu
 template <class T>
 [[gnu::cold]] const SmallKernels<T>* find_small_kernels();
 
-// Null for the reference product.
+// Null for the reference product, and for a target without a fused multiply-add.
 template <class T>
 [[gnu::always_inline]] inline const SmallKernels<T>* small_kernels() {
   const SmallKernels<T>* known = known_small_kernels<T>.load(std::memory_order_relaxed);

@@ -2,9 +2,7 @@
 
 template <class T>
 const void* gemm_small() {
-#if POLYOPS_CUSTOM_GEMM
-  return &polyops::gemm::kSmallTable<T>.all;
-#else
+  using namespace polyops::gemm;
+  if constexpr (POLYOPS_CUSTOM_GEMM && !kIsRareTarget) return &kSmallTable<T>.all;
   return nullptr;
-#endif
 }

@@ -72,7 +72,7 @@ template <class T>
 POLYISA_INLINE bool has_costly_spare_columns(const SmallProduct<T>& p) {
   constexpr Index kLanes = SmallCosts<T>::kLanes;
   const Index spare = p.n & (kLanes - 1);
-  return !kIsRareTarget && p.m * p.k > 3 * SmallCosts<T>::kCall && spare != 0 &&
+  return p.m * p.k > 3 * SmallCosts<T>::kCall && spare != 0 &&
          (2 * spare <= kLanes || p.k >= 4 * kLanes);
 }
 

@@ -141,7 +141,7 @@ template <class T, size_t N, int kRows, int kColumns>
   return column;
 }
 
-constexpr Index kMostDotRows = kRegisters == 32 ? 5 : simd::kHasFma ? 3 : 2;
+constexpr Index kMostDotRows = kRegisters == 32 ? 5 : 3;
 
 template <class T, int kColumns, size_t... kIndex>
 POLYISA_INLINE auto dot_groups_of(Index rows, std::index_sequence<kIndex...>) {
@@ -162,9 +162,9 @@ template <class T>
       rows = p.m <= kMostDotRows ? p.m : smaller(divide_up(p.m, 2), kMostDotRows);
       if (rows == 1 && p.n >= 8) done = run_dot_groups<T, kLanes, 1, 8>(p, done, p.n, c_column);
       // With so few rows, loads take the time, even those of a column that stands in.
-      const Index end = !kIsRareTarget && rows <= 2 ? (p.n + 1) & ~Index{3} : p.n;
+      const Index end = rows <= 2 ? (p.n + 1) & ~Index{3} : p.n;
       if (done < end) done = dot_groups_of<T, 4>(rows, kAll)(p, done, smaller(end, p.n), c_column);
-      if (!kIsRareTarget && done < p.n)
+      if (done < p.n)
         dot_groups_of<T, 2>(rows, std::make_index_sequence<2>{})(p, done, p.n, c_column);
     }
     if ((p.m -= rows) == 0) return POLYOPS_OK;

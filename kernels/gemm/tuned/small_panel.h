@@ -56,19 +56,17 @@ template <class T>
 // For more than two vectors of columns.
 template <class T>
 [[gnu::noinline]] int run_wide(SmallProduct<T>& p) {
-  if constexpr (!kIsRareTarget) {
-    if (p.scaling) return run_panels(p);
-    constexpr Index kLanes = simd::kLanes<T>;
-    // Aligning the stores pays in long rows, and sooner where pairs of them share their loads.
-    if (p.k == 1 && p.n > (p.m >= 2 * kLanes ? 4 : 12) * kLanes) return run_outer_product(p);
-    // Enough rows must repay loading each panel, and more if it is a narrow one.
-    if (p.k <= most_shallow_terms(p.m > 4 * kMostBandRows ? 3 : 4) && p.m > kMostBandRows)
-      return run_shallow_panels(p);
-    // Each band reads all of b.
-    if (p.k <= 64 || p.m <= kMostBandRows) return run_bands(p);
-    if (p.n <= TileShapes<T>::kMostInOnePanel)
-      return run_small_panel(call_stacked_tiles<T>, p, 0, p.n);
-  }
+  if (p.scaling) return run_panels(p);
+  constexpr Index kLanes = simd::kLanes<T>;
+  // Aligning the stores pays in long rows, and sooner where pairs of them share their loads.
+  if (p.k == 1 && p.n > (p.m >= 2 * kLanes ? 4 : 12) * kLanes) return run_outer_product(p);
+  // Enough rows must repay loading each panel, and more if it is a narrow one.
+  if (p.k <= most_shallow_terms(p.m > 4 * kMostBandRows ? 3 : 4) && p.m > kMostBandRows)
+    return run_shallow_panels(p);
+  // Each band reads all of b.
+  if (p.k <= 64 || p.m <= kMostBandRows) return run_bands(p);
+  if (p.n <= TileShapes<T>::kMostInOnePanel)
+    return run_small_panel(call_stacked_tiles<T>, p, 0, p.n);
   return run_panels(p);
 }
 

@@ -16,7 +16,6 @@ constexpr Index kMostShallowTerms = kHasDeepPanels ? 16 : 6;
 
 // Beside the panel, the registers hold a row of sums and an element of a.
 constexpr Index most_shallow_terms(Index vectors) {
-  if (kIsRareTarget) return 0;
   return smaller((kRegisters - 1) / vectors - 1, vectors == 1 ? 6 : 4);
 }
 

@@ -15,7 +15,7 @@ struct TileShapes {
   static constexpr Index kLanes = simd::kLanes<T>;
   static constexpr Index kNarrowest = simd::kHasMaskedMemory ? kLanes / 2 : 2;
   static constexpr int kNarrowWidths = __builtin_ctz(kLanes / kNarrowest);
-  static constexpr int kWidths = kNarrowWidths + smaller(kMostVectors, 4);
+  static constexpr int kWidths = kNarrowWidths + 4;
 
   static constexpr Index columns(int width) {
     const Index vectors = width - kNarrowWidths + 1;
@@ -48,7 +48,6 @@ struct TileShapes {
 
   // Few rows take the widest tile that holds them all, so that b is read once.
   static constexpr Index most_vectors(Index m) {
-    if (kIsRareTarget) return kMostVectors;
     if (m <= most_rows(width_of(4))) return 4;
     if (kRegisters == 16 || m <= most_rows(width_of(3))) return 3;
     return m <= most_rows(width_of(2)) ? 2 : 4;

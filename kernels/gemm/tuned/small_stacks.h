@@ -77,9 +77,9 @@ int run_tall_panel(Index a_row, Index b_row, const T* b, Index n, Index k, const
   if constexpr (kHasWideVectors && kWidth == TileShapes<T>::width_of(1)) {
     if (!scaling && a_column == 1) kernel = loop_stacked_tiles<T, kWidth, Pairs::kOfTerms>;
     if (!scaling && a_row == 1) kernel = loop_stacked_tiles<T, kWidth, Pairs::kOfRows>;
-  } else if constexpr (!kIsRareTarget && kVectors <= 2) {
+  } else if constexpr (kVectors <= 2) {
     if (!scaling) kernel = loop_stacked_tiles<T, kWidth>;
-  } else if constexpr (!kIsRareTarget) {
+  } else {
     if (!scaling) kernel = run_as_wide<T>;
   }
   // Only the full vector has the deepest ones. They cost less than narrow tiles without pairs.

@@ -21,12 +21,12 @@ struct SmallTable {
     all.each_dot = run_each_dot<T>;
     all.takes_strips = kHasWideVectors;
     all.panels[0] = run_as_wide<T>;
-    if constexpr (!kIsRareTarget) all.panels[1] = run_as_band<T>;
+    all.panels[1] = run_as_band<T>;
     before[0] = 1;
     add_tiles<0, 1>();
     for (Index m = 1; m <= Index{kTinySide}; ++m) {
       for (Index n = 1; n <= kWidestTile + 1; ++n) {
-        const bool is_band = !kIsRareTarget && m <= kMostBandRows;
+        const bool is_band = m <= kMostBandRows;
         all.tiny_choices[m - 1][(n <= Index{kTinySide} ? n : choice_of_wide(n)) - 1] =
             static_cast<uint8_t>(n > Shapes::kMostInOnePanel ? is_band
                                                              : index(Shapes::width_holding(n), m));

@@ -13,7 +13,7 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-constexpr bool kHasWideVectors = simd::kHasFma && simd::kLanes<float> >= 8;
+constexpr bool kHasWideVectors = simd::kLanes<float> >= 8;
 
 // A copy in vectors would wait for the stores that have just made the product.
 template <class T>
@@ -68,10 +68,10 @@ struct SmallTile {
   static constexpr int kCount = kRows * kVectors;
 
   // Where a register holds two rows of b, each column takes two lanes and a step takes two terms.
-  static constexpr bool kTakesPairs = simd::kHasFma && 2 * N <= simd::kLanes<T>;
+  static constexpr bool kTakesPairs = 2 * N <= simd::kLanes<T>;
 
   // Two units with a latency of four want eight sums, so a small tile keeps several sets of them.
-  static constexpr int kSets = kIsRareTarget ? 1 : kCount <= 2 ? 4 : kCount <= 6 ? 2 : 1;
+  static constexpr int kSets = kCount <= 2 ? 4 : kCount <= 6 ? 2 : 1;
   static constexpr int kSetsOfPairs = kRows <= 4 ? 2 : 1;
 
   POLYISA_INLINE SmallTile(const T* a_data, Index a_row, Index a_step, const T* b_data,
