@@ -58,6 +58,10 @@ struct RegisterTile {
       if constexpr (kIsFloat<Step> && kGroups > 1) {
         if (r == 0) of_b[v] = simd::opaque(of_b[v]);  // One load, not one for each use.
       }
+#if defined(__aarch64__)
+      // GCC would load the terms of all the rows first, and spill sums to make room.
+      if (kGroups * kVectors > 21 && i == kGroups / 2 * kVectors) __asm__ volatile("");
+#endif
       if (turn == 0) of_a[r] = Step::load_a(a.at(r));
       sums[r][v] = Step::multiply_add(sums[r][v], of_a[r], of_b[v]);
     }
