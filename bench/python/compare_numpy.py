@@ -69,6 +69,12 @@ def views(
     yield "both transposed", new(n, m).T, new(n, m).T, new(m, n)
     yield "column with gaps", new(many, few), new(many, step)[:, :1], new(many, few)
     yield "few transposed rows", new(many, few).T, new(few, many), new(few, many)
+    short = rng.randint(16, 80)
+    rows = (elements // short, short)
+    yield "short reversed rows", new(*rows)[:, ::-1], new(*rows), new(*rows)
+    planes = elements // short // 2
+    thin = new(planes, short, 2).swapaxes(1, 2)
+    yield "planes of two rows", thin, new(short), new(planes, 2, short)
 
 
 def as_tensor(array: Array) -> object:

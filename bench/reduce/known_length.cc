@@ -46,8 +46,10 @@ INLINE Vector<float> products(const uint16_t* a, const uint16_t* b, size_t byte,
 template <class T, size_t kBytes, size_t... kLane>
 INLINE T fold(Vector<T, kBytes> v, std::index_sequence<kLane...>) {
   constexpr size_t kHalf = sizeof...(kLane);
-  if constexpr (kHalf == 1) {
-    return v[0] + v[1];
+  // Not as scalars, which GCC would add with the slow haddps.
+  if constexpr (kBytes == 16) {
+    if constexpr (kHalf == 2) v += __builtin_shufflevector(v, v, 2, 3, 2, 3);
+    return (v + v[1])[0];
   } else {
     return fold<T, kBytes / 2>(
         __builtin_shufflevector(v, v, kLane...) + __builtin_shufflevector(v, v, kLane + kHalf...),

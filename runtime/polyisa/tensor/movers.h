@@ -38,9 +38,10 @@ POLYISA_INLINE void shuffle_range(uint8_t* to, const uint8_t* from, size_t first
     }
     return;
   }
+  const size_t prefetched = shuffle.prefetched;
   for (size_t group = first; group < end; ++group, to += to_step, from += step) {
+    for (size_t at = 0; at < prefetched; at += kLineBytes) prefetch_past(from + at);
     for (const Shuffle::Piece* piece = pieces; piece < pieces_end; ++piece) {
-      if (!kExact) prefetch_past(from + piece->from);
       const Bytes<kWindow> window = kExact
                                         ? simd::load_first<kWindow>(from + piece->from, piece->span)
                                         : simd::load<kWindow>(from + piece->from);

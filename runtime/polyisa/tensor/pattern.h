@@ -125,7 +125,18 @@ inline void find_shuffle(Pattern& pattern, const Movers& movers) {
   shuffle.piece_count = pieces;
   shuffle.from_step = pattern.step * static_cast<ptrdiff_t>(group);
   shuffle.to_step = group * count * size;
+  shuffle.ahead = 0;
+  shuffle.prefetched = 0;
   pattern.group = group;
+}
+
+// Or memory would be idle while the other operands have their turn.
+inline void add_prefetches(Pattern& pattern) {
+  constexpr ptrdiff_t kAhead = 8192;
+  if (pattern.group == 0) return;
+  Shuffle& shuffle = pattern.shuffle;
+  shuffle.ahead = pattern.step < 0 ? -kAhead : kAhead;
+  shuffle.prefetched = smaller(magnitude(pattern.step), shuffle.piece_count * kLineBytes);
 }
 
 enum class Direction { kGather, kScatter };

@@ -42,7 +42,6 @@ inline size_t choose_lookahead(const Layout& layout, const Operand& input, bool 
 inline void choose_routes(Tiling& tiling, const Layout& layout, const Variant& variant,
                           bool stream) {
   constexpr size_t kWorthShuffling = 48, kWorthPrefetching = size_t{1} << 17;
-  constexpr ptrdiff_t kShuffleAhead = 8192;
   bool only_splats = true;
   for (size_t i = 0; i < layout.count; ++i) {
     Route& route = tiling.routes[i];
@@ -62,9 +61,7 @@ inline void choose_routes(Tiling& tiling, const Layout& layout, const Variant& v
         route.method == Method::kGather || variant.movers->unshuffle != nullptr;
     if (can_shuffle && layout.elements >= kWorthShuffling) {
       find_shuffle(route.pattern, *variant.movers);
-      // Or memory would be idle while the other operands have their turn.
-      const ptrdiff_t ahead = route.pattern.step < 0 ? -kShuffleAhead : kShuffleAhead;
-      route.pattern.shuffle.ahead = layout.elements > kWorthPrefetching ? ahead : 0;
+      if (layout.elements > kWorthPrefetching) add_prefetches(route.pattern);
     }
   }
   tiling.streams = false;

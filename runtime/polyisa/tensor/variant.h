@@ -43,7 +43,8 @@ struct Shuffle {
 
   bool of_words;  // The units are of 32 bits and fill a register; otherwise they are 16 bytes.
   ptrdiff_t from_step;
-  ptrdiff_t ahead;  // From each window to the address that it prefetches.
+  ptrdiff_t ahead;    // From each group to the address that it prefetches.
+  size_t prefetched;  // How many bytes there, outside the loop for single pieces.
   size_t to_step;
   size_t piece_count;
   Piece pieces[kMaxPieces];
