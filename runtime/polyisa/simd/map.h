@@ -99,7 +99,7 @@ POLYISA_INLINE size_t map_spliced(size_t i, size_t last, Outputs outputs, const 
   do {
     put(outputs, i, Functor{}(first.next(i), second.next(i), fetch<N>(rest, i)...));
     i += N;
-    hide(i);
+    if constexpr (sizeof(T) <= 8) hide(i);  // An address cannot scale an index by more.
     put(outputs, i, Functor{}(first.next(i), second.next(i), fetch<N>(rest, i)...));
     i += N;
   } while (i < end);
