@@ -65,13 +65,13 @@ __attribute__((aligned(64), flatten)) void loop(const void* first, const void* s
   store(out, kOperation(load(a), load(b)));
   Reader<kLagA> x(a, at);
   Reader<kLagB> y(b, at);
-  const auto step = [&] {
-    store(out + at, kOperation(x.next(at), y.next(at)));
-    at += kRegisterBytes;
+  const auto step = [&](size_t byte) {
+    store(out + byte, kOperation(x.next(byte), y.next(byte)));
+    return byte + kRegisterBytes;
   };
-  while (at + 3 * kRegisterBytes < last) step(), step(), step(), step();
+  while (at + 3 * kRegisterBytes < last) at = step(step(step(step(at))));
 #pragma GCC unroll 1
-  while (at < last) step();
+  while (at < last) at = step(at);
   store(out + last, kOperation(load(a + last), load(b + last)));
 }
 
