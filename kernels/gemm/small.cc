@@ -103,7 +103,9 @@ template <class T>
 
   // A matrix that is read only once comes from that cache sooner in the long streams of the other
   // paths, above all where dot products read it.
-  const bool b_is_read_once = p.m <= (p.a_column == 1 && !b_has_rows ? 8 : 1);
+  // A narrow b is one stream anyway, and needs the several sets of sums that small tiles keep.
+  const bool is_narrow = b_has_rows && p.n > 1 && p.n <= 128 / Index{sizeof(T)};
+  const bool b_is_read_once = !is_narrow && p.m <= (p.a_column == 1 && !b_has_rows ? 8 : 1);
   const bool a_is_read_once = p.n <= (p.a_column == 1 ? 2 : 1);
   if ((a_is_read_once || b_is_read_once) && of_a + of_b > 80 * kKiB) return false;
 

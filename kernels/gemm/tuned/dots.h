@@ -23,7 +23,8 @@ class Dots {
         first_column_(first_column),
         count_(transposed ? p.m : p.n - first_column),
         stride_(packed_stride(p.k * kSize)),
-        packs_(!kIsFloat<Step> || (transposed ? p.a.column : p.b.row) != kSize || count_ > 1),
+        packs_(!kIsFloat<Step> || (transposed ? p.a.column : p.b.row) != kSize ||
+               (count_ > 1 && (transposed ? p.n : p.m) > kFewLines)),
         of_lines_(recoding<typename Step::A>(transposed ? p.b_type : p.a_type,
                                              transposed ? p.b_zero_point : p.a_zero_point)),
         of_vectors_(recoding<typename Step::B>(transposed ? p.a_type : p.b_type,
@@ -42,6 +43,7 @@ class Dots {
   using Sum = typename Step::Sum;
   static constexpr Index kSize = sizeof(typename Step::B), kSumSize = sizeof(Sum);
   static constexpr Index kMostGroups = 16;
+  static constexpr Index kFewLines = 24;  // They would not repay aligning the vectors.
 
   // A zero point of the vectors needs the sum of each line, which one more vector, of ones, gives.
   POLYISA_INLINE Index packed_count() const { return count_ + (of_vectors_.zero_point != 0); }
@@ -75,7 +77,7 @@ class Dots {
     groups.height = kDotLines;
     groups.k = p_.k;
     groups.flip = of_lines_.flip;
-    groups.vector_stride = stride_;
+    groups.vector_stride = packs_ ? stride_ : vectors.row;
     Sum sums[kDotLines][kMostGroups][kMostCount + 1];
     groups.results_apart = is_plain ? groups.apart * c.row : Index{sizeof sums[0]};
     const Output buffer{reinterpret_cast<char*>(sums), sizeof sums[0][0], kSumSize};
@@ -86,7 +88,7 @@ class Dots {
           smaller(end, part.rows.end - (groups.height - 1) * groups.apart) - line, most_groups);
       groups.lines = from(lines, line, 0);
       for (Index v = 0; v < count; v += width) {
-        groups.vectors = packs_ ? part.scratch + v * stride_ : vectors.data;
+        groups.vectors = (packs_ ? part.scratch : vectors.data) + v * groups.vector_stride;
         groups.results = is_plain ? from(c, line, v) : from(buffer, 0, v);
         run_dot_tiles<Step>(groups, smaller(count - v, width));
       }
