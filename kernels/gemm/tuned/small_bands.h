@@ -24,7 +24,7 @@ template <class T, int kRows>
 struct Bands {
   static constexpr Index kLanes = simd::kLanes<T>;
   // A lower band takes wider tiles, since a narrow pass down b costs nearly as much.
-  static constexpr int kVectors = smaller(kRegisters == 32 ? larger(18 / kRows, 4) : 12 / kRows, 8);
+  static constexpr int kVectors = smaller(kRegisters == 32 ? larger(15 / kRows, 4) : 12 / kRows, 8);
 
   template <int kSome = kVectors>
   POLYISA_INLINE static void run_tile(const SmallProduct<T>& p, const T* b, T* c, Index n) {

@@ -81,7 +81,7 @@ template <class T>
 
 // Copies a panel, or a few, at a time.
 template <class T>
-int run_on_copy_of_b(SmallProduct<T>& p) {
+[[gnu::noinline]] int run_on_copy_of_b(SmallProduct<T>& p) {
   const Index lines = p.k <= 8 ? 32 : p.k * 4 * kLine <= kCopyBytes ? 4 : 2;
   const Index widest = lines * kLine / Index{sizeof(T)};
   while (__builtin_expect(p.n > widest, 0))

@@ -12,8 +12,8 @@ namespace {
 
 // Runs a kernel on the first columns of a product, and leaves it the others.
 template <class T>
-POLYISA_INLINE void run_first_columns(SmallKernel<T> kernel, SmallProduct<T>& p, Index columns,
-                                      Index b_column) {
+[[gnu::noinline]] void run_first_columns(SmallKernel<T> kernel, SmallProduct<T>& p, Index columns,
+                                         Index b_column) {
   const SmallProduct<T> whole = in_registers(p);
   const T* const bias = p.scaling ? p.scaling->bias : nullptr;
   p.n = columns;

@@ -12,7 +12,11 @@ namespace polyops::gemm {
 namespace {
 
 constexpr bool kHasDeepPanels = simd::kHasMaskedMemory;
-constexpr Index kMostShallowTerms = kHasDeepPanels ? 16 : 6;
+// Past 12, pairs of floats are as quick. Pairs of doubles take longer to load.
+template <class T>
+constexpr Index kMostShallowTerms = !kHasDeepPanels  ? 6
+                                    : sizeof(T) == 4 ? 12
+                                                     : 16;
 
 // Beside the panel, the registers hold a row of sums and an element of a.
 constexpr Index most_shallow_terms(Index vectors) {
@@ -24,7 +28,9 @@ struct ShallowPanel {
   static constexpr Index kSize = sizeof(T);
 
   // A jump back for each of the lightest rows would take longer than the row.
-  static constexpr int kRowsInALoop = kTerms * kVectors <= 2 ? 4 : kTerms * kVectors <= 4 ? 2 : 1;
+  static constexpr int kRowsInALoop = kVectors == 1 && kTerms <= 2 ? 4
+                                      : kTerms * kVectors <= 3     ? 2
+                                                                   : 1;
 
   template <class Columns>
   static constexpr bool kIsInHalves =

@@ -95,7 +95,7 @@ POLYISA_INLINE Vec<T, N> gather_blocks(Lines<kLines>& lines, int first) {
 template <class T>
 struct RowsInBlocks {
   static constexpr size_t kLanes = simd::kLanes<T>, kBlock = 16 / sizeof(T);
-  static constexpr Index kLongest = sizeof(T) == 4 ? 16 : 8;
+  static constexpr Index kLongest = 64 / sizeof(T);
 
   template <size_t N>
   POLYISA_INLINE static Vec<T, N> repeat(Vec<T, kBlock> block) {

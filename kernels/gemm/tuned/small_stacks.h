@@ -83,7 +83,7 @@ int run_tall_panel(Index a_row, Index b_row, const T* b, Index n, Index k, const
     if (!scaling) kernel = run_as_wide<T>;
   }
   // Only the full vector has the deepest ones. They cost less than narrow tiles without pairs.
-  if (kHasDeepPanels && kVectors == 1 && k <= kMostShallowTerms && !scaling &&
+  if (kHasDeepPanels && kVectors == 1 && k <= kMostShallowTerms<T> && !scaling &&
       (kWidth != 0 || a_column != 1))
     kernel = shallow_kernel<T>(TileShapes<T>::width_of(1), k);
   if (k <= most_shallow_terms(kVectors) && !scaling) kernel = shallow_kernel<T>(kWidth, k);

@@ -51,7 +51,7 @@ struct SmallTable {
   template <int kWidth, int kTerms, int kVectors = Shapes::vectors(kWidth)>
   constexpr void add_shallow_panels() {
     if constexpr (kTerms <= (kHasDeepPanels && kWidth == Shapes::width_of(1)
-                                 ? kMostShallowTerms
+                                 ? kMostShallowTerms<T>
                                  : most_shallow_terms(kVectors))) {
       shallow[kWidth][kTerms - 1] =
           ShallowPanel<T, Shapes::columns(kWidth) / kVectors, kVectors, kTerms>::run;
@@ -64,7 +64,7 @@ struct SmallTable {
   }
 
   SmallKernels<T> all{};
-  PanelKernel<T> shallow[Shapes::kWidths][kMostShallowTerms]{};
+  PanelKernel<T> shallow[Shapes::kWidths][kMostShallowTerms<T>]{};
   uint8_t before[Shapes::kWidths + 1]{};  // The last index before each width.
 };
 

@@ -71,7 +71,7 @@ struct SmallTile {
   static constexpr bool kTakesPairs = 2 * N <= simd::kLanes<T>;
 
   // Two units with a latency of four want eight sums, so a small tile keeps several sets of them.
-  static constexpr int kSets = kCount <= 2 ? 4 : kCount <= 6 ? 2 : 1;
+  static constexpr int kSets = kCount <= 2 ? 4 : kCount <= (kTakesPairs ? 4 : 6) ? 2 : 1;
   static constexpr int kSetsOfPairs = kRows <= 4 ? 2 : 1;
 
   POLYISA_INLINE SmallTile(const T* a_data, Index a_row, Index a_step, const T* b_data,
