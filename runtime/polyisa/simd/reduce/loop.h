@@ -119,21 +119,21 @@ struct Reduction {
   }
 
   static POLYISA_INLINE auto run_aligned(const Widest* x, size_t n) {
-    return are_aligned(x) ? run_long<false, false>(x, n) : run_long<true, false>(x, n);
+    return unaligned_head(x) != 0 ? run_long<true, false>(x, n) : run_long<false, false>(x, n);
   }
 
   // The shift aligns one array, and realigning the other.
   static POLYISA_INLINE auto run_aligned(const Widest* a, const Widest* b, size_t n) {
-    const size_t lag = Realigned<Widest>::lag(a, b);
-    if (__builtin_expect(lag != 0, true) && Realigned<Widest>::makes_up(lag)) {
-      if (are_aligned(a)) return run_long<false, false, true>(a, b, n);
-      if (are_aligned(b)) return run_long<false, true, false>(a, b, n);
-      // Both read ahead, and the tiles must leave room for that.
-      if (__builtin_expect(unaligned_head(a) + kLanes<Widest> <= n - Plain::tiled(n), true)) {
-        return run_long<true, false, true>(a, b, n);
-      }
+    const size_t head = unaligned_head(a);
+    if (head == 0) {
+      return can_realign(b) ? run_long<false, false, true>(a, b, n)
+                            : run_long<false, false, false>(a, b, n);
     }
-    if (are_aligned(a)) return run_long<false, false, false>(a, b, n);
+    if (unaligned_head(b) == 0 && can_realign(a)) return run_long<false, true, false>(a, b, n);
+    // Both read ahead, and the tiles must leave room for that.
+    if (can_realign(b + head) && head + kLanes<Widest> <= n - Plain::tiled(n)) {
+      return run_long<true, false, true>(a, b, n);
+    }
     return run_long<true, false, false>(a, b, n);
   }
 

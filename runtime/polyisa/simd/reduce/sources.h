@@ -36,6 +36,11 @@ POLYISA_INLINE bool are_aligned(const T*... arrays) {
   return ((reinterpret_cast<uintptr_t>(arrays) % kRegisterBytes<T>) | ...) == 0;
 }
 
+template <class T>
+POLYISA_INLINE bool can_realign(const T* array) {
+  return Realigned<T>::helps(nullptr, array);
+}
+
 template <bool Realigns, class Operand>
 POLYISA_INLINE auto source(Operand operand) {
   if constexpr (Realigns) {
