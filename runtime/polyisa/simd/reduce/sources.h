@@ -36,9 +36,11 @@ POLYISA_INLINE bool are_aligned(const T*... arrays) {
   return ((reinterpret_cast<uintptr_t>(arrays) % kRegisterBytes<T>) | ...) == 0;
 }
 
+// Whether the array is unaligned, and by an amount that a shuffle can make up.
 template <class T>
 POLYISA_INLINE bool can_realign(const T* array) {
-  return Realigned<T>::helps(nullptr, array);
+  const size_t lag = Realigned<T>::lag(nullptr, array);
+  return lag != 0 && Realigned<T>::makes_up(lag);
 }
 
 template <bool Realigns, class Operand>
