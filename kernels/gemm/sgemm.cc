@@ -87,16 +87,10 @@ template <bool kTransA, bool kTransB, bool kScales>
   return kScales ? kernels->run(p, dense.b_has_rows()) : kernels->choose(p, dense.b_has_rows());
 }
 
-// Jumps straight to a kernel if the call is as expected, and small enough to have one.
+// Jumps straight to a kernel if the product is small enough to have one.
 template <bool kTransA, bool kTransB>
-[[gnu::always_inline]] inline int expect_dense(int trans_a, int trans_b, Index m, Index n, Index k,
-                                               float alpha, const float* a, Index lda,
-                                               const float* b, Index ldb, float beta, float* c,
-                                               Index ldc) {
-  if (!holds(trans_a == int{kTransA}) || !holds(trans_b == int{kTransB}) ||
-      !holds(lda == (kTransA ? m : k)) || !holds(ldb == (kTransB ? k : n)) || !holds(ldc == n)) {
-    return any_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-  }
+[[gnu::always_inline]] inline int start_dense(const float* b, float* c, Index m, Index n, Index k,
+                                              const float* a, float alpha, float beta) {
   const DenseProduct<float> dense{m, n, k, a, b, c, kTransA, kTransB};
   const auto* kernels = holds(a) && holds(b) && holds(c) && dense.is_sound()
                             ? known_small_kernels<float>.load(std::memory_order_relaxed)
@@ -108,6 +102,29 @@ template <bool kTransA, bool kTransB>
   if (const auto kernel = kernels->at_once(p, dense.b_has_rows()); holds(kernel))
     return run_small_panel(kernel, p, 0, p.n);
   return run_dense<kTransA, kTransB, false>(b, c, m, n, k, a, alpha, beta);
+}
+
+template <bool kTransA>
+[[gnu::noinline]] int start_dense_apart(const float* b, float* c, Index m, Index n, Index k,
+                                        const float* a, float alpha, float beta) {
+  return start_dense<kTransA, false>(b, c, m, n, k, a, alpha, beta);
+}
+
+template <bool kTransA, bool kTransB>
+[[gnu::always_inline]] inline int expect_dense(int trans_a, int trans_b, Index m, Index n, Index k,
+                                               float alpha, const float* a, Index lda,
+                                               const float* b, Index ldb, float beta, float* c,
+                                               Index ldc) {
+  if (!holds(trans_a == int{kTransA}) || !holds(trans_b == int{kTransB}) ||
+      !holds(lda == (kTransA ? m : k)) || !holds(ldb == (kTransB ? k : n)) || !holds(ldc == n)) {
+    return any_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  }
+  // With the others out of the way, a tiny product has fewer registers to save.
+  if constexpr (!kTransB) {
+    if (!holds(sides_are_up_to(kTinySide, m, n, k)))
+      return start_dense_apart<kTransA>(b, c, m, n, k, a, alpha, beta);
+  }
+  return start_dense<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
 }
 
 template <bool kTransA, class... Arguments>

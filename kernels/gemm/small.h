@@ -113,7 +113,8 @@ struct SmallKernels {
     return kernel;
   }
 
-  uint8_t tiny_choices[kTinySide][choice_of_wide(kWidestTile + 1)];
+  // Its rows are padded, so that a shift finds them.
+  uint8_t tiny_choices[kTinySide][round_up(choice_of_wide(kWidestTile + 1), 32)];
   SmallKernel<T> with_rows_of_b, with_columns_of_b;
   PanelKernel<T> each_dot, panels[72];
   bool takes_strips;  // Of larger products.
