@@ -99,7 +99,8 @@ POLYISA_INLINE size_t map_spliced(size_t i, size_t last, Outputs outputs, const 
   do {
     put(outputs, i, Functor{}(first.next(i), second.next(i), fetch<N>(rest, i)...));
     i += N;
-    if constexpr (sizeof(T) <= 8) hide(i);  // An address cannot scale an index by more.
+    // This costs an addition, which pays for four loops, if an address can scale the index.
+    if constexpr (kRegisterBytes<T> == 64 && sizeof(T) <= 8) hide(i);
     put(outputs, i, Functor{}(first.next(i), second.next(i), fetch<N>(rest, i)...));
     i += N;
   } while (i < end);
