@@ -21,6 +21,7 @@ namespace detail {
 constexpr size_t kLong = size_t{1} << 16;
 // Of the widest array. Pieces are short so that reads and writes overlap.
 constexpr size_t kPieceBytes = 1024;
+constexpr size_t kPrefetchBytes = 4096;
 
 // One of a kernel's C arguments. A scalar has no size.
 struct Array {
@@ -68,8 +69,7 @@ struct Argument<const T*> {
   }
   POLYISA_INLINE const T* passed(size_t at, bool /*streams*/) const { return input + at; }
   POLYISA_INLINE void move_line(size_t at, size_t byte) const {
-    // Only a piece ahead: on Zen 5, memory is slower for looking further.
-    const uintptr_t ahead = reinterpret_cast<uintptr_t>(input + at) + byte + kPieceBytes;
+    const uintptr_t ahead = reinterpret_cast<uintptr_t>(input + at) + byte + kPrefetchBytes;
     __builtin_prefetch(reinterpret_cast<const void*>(ahead));
   }
 };
