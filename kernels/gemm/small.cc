@@ -29,7 +29,7 @@ struct SmallItem {
                 p.c.row / kSize,
                 stores_plain_sums(p) ? nullptr : &scaling} {}
 
-  [[gnu::noinline]] void run() { small_kernels<T>()->run(product, b_has_rows); }
+  void run() { small_kernels<T>()->run(product, b_has_rows); }
 
   bool b_has_rows;
   Scaling<T> scaling;

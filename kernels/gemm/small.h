@@ -94,7 +94,7 @@ struct SmallKernels {
     return nullptr;
   }
 
-  [[gnu::always_inline]] int run(SmallProduct<T>& p, bool b_has_rows) const {
+  [[gnu::noinline]] int run(SmallProduct<T>& p, bool b_has_rows) const {
     if (const auto kernel = at_once(p, b_has_rows)) return run_small_panel(kernel, p, 0, p.n);
     return choose(p, b_has_rows);
   }

@@ -26,6 +26,16 @@ POLYISA_INLINE T total(Vec<T, N> sums) {
   }
 }
 
+// Masks of every width come from the widest, since each width has a table of its own.
+template <size_t N, class T, size_t kWhole>
+POLYISA_INLINE Vec<T, N> narrowed(Vec<T, kWhole> values) {
+  if constexpr (N == kWhole) {
+    return values;
+  } else {
+    return narrowed<N>(simd::lower(values));
+  }
+}
+
 // One result at a time, in the widest vector that its terms fill.
 template <class T, size_t N = simd::kLanes<T>>
 POLYISA_INLINE void store_each_dot(const T* a, Index a_row, Index m, const T* b, Index b_column,
@@ -36,7 +46,8 @@ POLYISA_INLINE void store_each_dot(const T* a, Index a_row, Index m, const T* b,
   }
   // The first vector keeps only the terms that the whole ones after it leave.
   const Index head = ((k - 1) & (kLanes - 1)) + 1;
-  const auto in_head = simd::first_lanes<T, N>(static_cast<size_t>(head));
+  const auto in_head =
+      narrowed<N>(simd::first_lanes<T, simd::kLanes<T>>(static_cast<size_t>(head)));
   do {
     const T* column = b;
     Index j = 0;

@@ -43,7 +43,10 @@ struct TileShapes {
     // The more rows share two vectors, which may straddle cache lines, the better.
     if (kRegisters == 32 && kHasWideVectors && vectors(width) > 1)
       return vectors(width) == 2 ? 10 : 6;
-    return rows_that_fit<FloatStep<T>>(vectors(width));
+    // These two are seldom wanted any taller.
+    if (columns(width) * 4 <= kLanes) return 4;
+    return kRegisters == 16 && vectors(width) == 4 ? 1
+                                                   : rows_that_fit<FloatStep<T>>(vectors(width));
   }
 
   // Few rows take the widest tile that holds them all, so that b is read once.

@@ -95,7 +95,7 @@ POLYISA_INLINE Vec<T, N> gather_blocks(Lines<kLines>& lines, int first) {
 template <class T>
 struct RowsInBlocks {
   static constexpr size_t kLanes = simd::kLanes<T>, kBlock = 16 / sizeof(T);
-  static constexpr Index kLongest = 64 / sizeof(T);
+  static constexpr Index kLongest = 16;
 
   template <size_t N>
   POLYISA_INLINE static Vec<T, N> repeat(Vec<T, kBlock> block) {
@@ -127,11 +127,7 @@ struct RowsInBlocks {
         for (size_t i = 0; i < kBlock; ++i)
           sums[i] = simd::mul_add(gather_blocks<T>(rows, static_cast<int>(i)), factors, sums[i]);
       }
-      if constexpr (kBlock == 2) {
-        simd::store(c + row, add_pairs(sums[0], sums[1]));
-      } else {
-        simd::store(c + row, add_pairs(add_pairs(sums[0], sums[2]), add_pairs(sums[1], sums[3])));
-      }
+      simd::store(c + row, add_pairs(add_pairs(sums[0], sums[2]), add_pairs(sums[1], sums[3])));
     }
     return POLYOPS_OK;
   }
@@ -140,6 +136,9 @@ struct RowsInBlocks {
 // A matrix with contiguous rows, by a vector.
 template <class T>
 struct RowsByVector {
+  // A block holds too few doubles to be much quicker than dot products.
+  static constexpr bool kHasBlocks = sizeof(T) == 4;
+
   POLYISA_INLINE bool is_for_shuffles(Index k) const {
     return k <= kLongestShortRow<T> && k > 1 && row_stride == k;
   }
@@ -148,14 +147,17 @@ struct RowsByVector {
     using Blocks = RowsInBlocks<T>;
     if (!kHasWideVectors || p.k > Blocks::kLongest || count < Index{simd::kLanes<T>} || p.scaling)
       return false;
-    return is_for_shuffles(p.k) || (p.k >= Index{Blocks::kBlock} && vector_stride == 1);
+    return is_for_shuffles(p.k) ||
+           (kHasBlocks && p.k >= Index{Blocks::kBlock} && vector_stride == 1);
   }
 
   // It stores plain sums, in a contiguous c.
   template <size_t kTerms = 2>
   POLYISA_INLINE int run(const SmallProduct<T>& p) const {
-    if (kTerms == 2 && !is_for_shuffles(p.k))
-      return RowsInBlocks<T>::run(matrix, count, row_stride, vector, p.k, p.c);
+    if constexpr (kHasBlocks && kTerms == 2) {
+      if (!is_for_shuffles(p.k))
+        return RowsInBlocks<T>::run(matrix, count, row_stride, vector, p.k, p.c);
+    }
     if constexpr (kTerms < kLongestShortRow<T>) {
       if (p.k > Index{kTerms}) return run<kTerms + 1>(p);
     }

@@ -36,7 +36,7 @@ template <class T, int kWidth, Pairs kPairs = Pairs::kNone>
   constexpr Index kRows = kPairs != Pairs::kNone
                               ? PairedTile<T>::kPairs * (kPairs == Pairs::kOfRows ? 2 : 1)
                           : TileShapes<T>::vectors(kWidth) == 2 ? smaller(kMostRows, 8)
-                                                                : kMostRows;
+                                                                : larger(kMostRows, 8);
   // A very low tile at the end is slow, but not as slow as doing without the pairs.
   constexpr Index kLeastLeft = kPairs == Pairs::kNone ? smaller(kRows / 2, 4) : 0;
   for (; m == kRows || m >= kRows + kLeastLeft;
