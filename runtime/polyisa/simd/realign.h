@@ -119,11 +119,6 @@ class Realigned {
 
   POLYISA_INLINE static bool makes_up(size_t lag) { return lag % Splicer::kStepBytes == 0; }
 
-  // Whether the two are out of step, and by an amount that a shuffle can make up.
-  POLYISA_INLINE static bool helps(const T* aligned, const T* array) {
-    return lag(aligned, array) != 0 && makes_up(lag(aligned, array));
-  }
-
   POLYISA_INLINE Realigned(const T* aligned, const T* array, size_t first)
       : Realigned(array, first, lag(aligned, array)) {}
 
