@@ -43,7 +43,7 @@ def code_bytes(*libraries: Path) -> int:
 def compare_toolkits(suite: Suite, build: Path, highway_dir: Path) -> None:
     configure(HERE / "libraries", build, f"-Dhwy_DIR={highway_dir}")
     seconds: dict[str, list[float]] = {"polyisa": [], "highway": []}
-    for _ in range(3):
+    for _ in range(5):
         cost("ninja", "-C", build, "-t", "clean")
         for name, times in seconds.items():
             times.append(cost("ninja", "-C", build, "-j1", f"toolkit_{name}").seconds)
