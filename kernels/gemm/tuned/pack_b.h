@@ -54,10 +54,10 @@ void interleave_rows(const Input& b, Index depth, Index columns, uint8_t flip, c
 template <class Step>
 void pack_b(const Input& b, Index depth, Index columns, Type type, char* to, Index stream) {
   if constexpr (kIsFloat<Step>) {
+    const Index step = held(kStepBytesOfB<Step>);  // Or the compiler would make copies for it.
     for (Index column = 0; column < columns; column += Step::kColumns, to += stream) {
       copy_to_rows<typename Step::B>(from(b, 0, column), depth,
-                                     smaller(columns - column, Step::kColumns), to,
-                                     kStepBytesOfB<Step>);
+                                     smaller(columns - column, Step::kColumns), to, step);
     }
   } else {
     const uint8_t flip = recoding<typename Step::B>(type, 0).flip;

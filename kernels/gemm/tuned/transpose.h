@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "held.h"
 #include "step.h"
 
 POLYISA_BEGIN_TARGET
@@ -145,13 +146,14 @@ template <class T>
   if (to.row != kSize || rows < 4)
     return copy_elements({copy, copy_row, kSize}, to, rows, columns, kSize);
   alignas(kLine) char turned[kPiece * kBytes];
+  const Index line = held(kBytes);  // Or the compiler would make copies for it.
   for (Index column = 0; column < columns; column += kPiece) {
     const Index length = smaller(columns - column, kPiece);
     for (Index row = 0; row < rows; row += kWidth) {
       const Index count = smaller(rows - row, kWidth);
       transpose_lines<T, kWidth>(copy + row * copy_row + column * kSize, copy_row, count, length,
-                                 turned, kBytes);
-      copy_from_rows<T>(turned, kBytes, length, count, transposed(from(to, row, column)));
+                                 turned, line);
+      copy_from_rows<T>(turned, line, length, count, transposed(from(to, row, column)));
     }
   }
 }
