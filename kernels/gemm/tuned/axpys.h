@@ -138,8 +138,10 @@ void run_axpys_part(const void* product, const Part& part) {
   constexpr Index kSize = sizeof(Sum), kSums = kAxpyBytes / kSize, kLanes = Step::kColumns;
   const Product& p = *static_cast<const Product*>(product);
   const Index chunk = kSums / p.m / kLanes * kLanes;
-  // More terms spare loads and stores of the sums, but from afar, fewer streams come faster.
-  const Index terms = b_is_beyond_l2<Step>(p) ? kFarAxpyTerms : kNearAxpyTerms;
+  // More terms spare loads and stores of the sums, but from afar, fewer streams come faster. So
+  // they do from the second cache, if they are long and in the widest vectors.
+  const bool is_long = kStepBytesOfB<Step> == kLine && p.n * kSize >= 4096;
+  const Index terms = is_long || b_is_beyond_l2<Step>(p) ? kFarAxpyTerms : kNearAxpyTerms;
   alignas(64) Sum sums[kSums + kMostAxpyRows * kLanes];
   alignas(64) static constexpr Sum kZeros[kLanes] = {};
   for (Index first = part.columns.begin; first < part.columns.end; first += chunk) {
