@@ -43,6 +43,36 @@ TEST_P(BlockedFloats, OneOrTwoRowsTakeEveryWidthOfTile) {
   }
 }
 
+// One vector of columns takes pairs of terms, and its last tile sums some rows again.
+TEST_P(BlockedFloats, ALoneVectorOfColumns) {
+  const Context context = make_context(3, true);
+  for (int trial = 1; trial <= (is_quick() ? 3 : 200); ++trial) {
+    const DLDataType type = draw_float(random);
+    const int64_t m = trial % 2 ? random.between(3, 20) : random.between(21, 300);
+    const Sides sides{m, random.between(2, 20), 140000 / m + random.between(1, 99)};
+    Case product(random, {type, type, type}, sides,
+                 {random.one_in(2) ? Order::kRows : Order::kPaddedRows, draw_order(random),
+                  draw_order(random)});
+    if (random.one_in(2)) product.draw_options(random);
+    if (random.one_in(4)) product.options.b_key = trial;
+    ASSERT_TRUE(product.passes(make_context(1, true).get()));
+    const std::vector<double> alone = product.c.values();
+    product.c.fill(1);
+    ASSERT_EQ(product.run(context.get()), 0);
+    ASSERT_TRUE(product.c.values() == alone) << product.describe();
+  }
+}
+
+// Some of these leave one term for the last block, with second caches of up to 1 MiB.
+TEST_P(BlockedFloats, ALoneVectorWithAnOddTermLeft) {
+  if (is_quick()) GTEST_SKIP() << "too long for an emulator";
+  for (const int64_t depth : {512, 1024, 2048}) {
+    const int64_t k = depth * (depth / 16 + 1) + 1;
+    for (const int64_t n : {4, 8})
+      ASSERT_TRUE(Case(random, {kF64, kF64, kF64}, {9, n, k}).passes());
+  }
+}
+
 // With few columns or rows, these run as the transposed product, in one block of terms or several.
 TEST_P(BlockedFloats, TransposedOperandsGiveATransposedProduct) {
   const Context context = make_context(3);

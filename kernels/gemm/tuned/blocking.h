@@ -3,6 +3,7 @@
 #ifndef POLYOPS_GEMM_TUNED_BLOCKING_H_
 #define POLYOPS_GEMM_TUNED_BLOCKING_H_
 
+#include "lone_vector.h"
 #include "pack_b.h"
 #include "tile_kernels.h"
 
@@ -33,7 +34,7 @@ constexpr Index kFewRows = 32;
 enum class SourceOfB { kInPlace, kPacked, kCached };
 
 // A block of b, `depth` by `width`, stays in the second cache while every row of a passes over it.
-// Only `depth` affects the rounding, and nothing here depends on the threads.
+// Only `depth` and `takes_pairs` affect the rounding, and nothing here depends on the threads.
 struct Blocking {
   Index vectors;  // Of a tile.
   Index depth, width;
@@ -41,6 +42,7 @@ struct Blocking {
   Index height;  // How many rows of a are held packed.
   SourceOfB b;
   bool packs_a;
+  bool takes_pairs;  // Of terms.
   bool is_one_block_wide;
   bool a_is_far, c_is_far;  // Beyond the second cache, and the hardware would not prefetch them.
   bool prefetches_b;        // Tiles fetch the columns that will be read for the first time next.
@@ -124,7 +126,7 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
                           : p.k < kManyTerms      ? 4 * kStrip
                           : kRegisters == 32      ? 2 * kStrip
                                                   : kStrip;
-  const bool few_passes = p.m <= most_rows;
+  const bool few_passes = p.m <= most_rows || blocking.takes_pairs;
   const bool in_place =
       !cached && p.b.column == kSize && (one_pass || (few_passes && !crowds_sets(p.b.row)));
   if (in_place) blocking.b = SourceOfB::kInPlace;
@@ -134,6 +136,8 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
   Index deepest = smaller(kMostTerms, larger(l2 / 256, 256) / kSize);
   if (in_place || n <= tile_width) deepest *= 2;
   if (cached && one_pass) deepest = p.k;
+  // A lone vector of b comes from the second cache anyway, and long rows of a come sooner.
+  if (blocking.takes_pairs) deepest = larger(l2 / (8 * kLine), deepest);
   if (in_place) {
     // A line at each step is enough for a narrow tile. The hardware follows a wide one through the
     // last cache, where prefetches only get in its way.
@@ -175,6 +179,7 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
     blocking.vectors = 2;
   }
   blocking.a_is_far = blocking.c_is_far = blocking.walks_rows = false;
+  blocking.takes_pairs = suits_pairs<Step>(p, n);
   if constexpr (kIsFloat<Step>) {
     choose_for_floats<Step>(p, n, l2, blocking);
   } else {

@@ -52,8 +52,11 @@ class Costs {
 
   POLYISA_INLINE static double tiles(const Product& p, Index n) {
     const Index vectors = divide_up(n, Step::kColumns), steps = divide_up(p.k, Dot::kDepth);
-    // A lone vector takes a load for each multiply-add, and eight sums to hide their latency.
-    const Index rows = vectors == 1 ? larger(p.m, 8) * 5 / 4 : p.m;
+    // A lone vector takes a load for each multiply-add, and eight sums to hide their latency,
+    // unless it takes pairs of terms.
+    const Index rows = suits_pairs<Step>(p, n) ? round_up(p.m, kLowPairedRows)
+                       : vectors == 1          ? larger(p.m, 8) * 5 / 4
+                                               : p.m;
     Index each_vector = steps * (rows + (p.b.column == kSize ? 0 : kTransposing));
     if (kIsFloat<Step> && p.c.column != kSize) each_vector += kStoringTransposed * (p.m + 5);
     if (p.a.column == kSize) return total(vectors, each_vector, 0);
@@ -67,8 +70,11 @@ class Costs {
   POLYISA_INLINE static double dots(Index many, Index few, Index k, bool few_are_contiguous) {
     const Index vectors = divide_up(k, kSpan<Dot>);
     // The few are read again for each group of lines, at best from the first cache. Only the
-    // widest vectors feel it.
-    const Index eighths = kRegisters == 16 ? 8 : few * k * kSize > 32768 ? 13 : 9;
+    // widest vectors feel it. With 16 registers, two or four go two at a time, which waits for
+    // loads.
+    const Index eighths = kRegisters == 16 ? (kIsFloat<Step> && (few == 2 || few == 4) ? 10 : 8)
+                          : few * k * kSize > 32768 ? 13
+                                                    : 9;
     const Index each_line = few * (vectors * eighths / 8 + kFinishing) + vectors / 4;
     const Index packing = vectors * (few_are_contiguous ? 2 * few : kTransposing * (few + 2));
     return total(round_up(many, kDotLines), each_line, packing);

@@ -57,8 +57,10 @@ class Operands {
 
   POLYISA_INLINE Index scratch_bytes() const { return scratch_bytes_; }
 
-  // Contiguous floats are left for the first tiles to pack as they go, if at all.
+  // Contiguous floats are left for the first tiles to pack as they go, if at all. Tiles that take
+  // pairs do not pack.
   POLYISA_INLINE bool leaves_b_in_place() const {
+    if (kHasPairedTile<Step> && blocking_.takes_pairs) return blocking_.b == SourceOfB::kInPlace;
     return kIsFloat<Step> && !weights_ && p_.b.column == sizeof(Sum);
   }
 

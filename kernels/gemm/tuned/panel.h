@@ -116,12 +116,15 @@ POLYISA_INLINE void run_panel(const Product& p, Tile<typename Step::Sum>& tile,
                               const Panel& panel) {
   const Index vectors = divide_up(panel.columns, Step::kColumns);
   tile.columns = panel.columns;
+  tile.c = panel.c.data;
+  tile.c_row = panel.c.row;
+  if constexpr (kHasPairedTile<Step>) {
+    if (tile.takes_pairs) return cover_with_pairs(tile, panel.rows);
+  }
   const bool is_final = kIsFloat<Step> || (p.c_type == Type::kI32 && !p.clamp && !panel.row_terms);
   const bool fits = (simd::kHasMaskedMemory || panel.columns % Step::kColumns == 0) &&
                     panel.rows % Step::kHeight == 0 && panel.c.column == sizeof(typename Step::Sum);
   if (!is_final || !fits) return run_panel_through_buffer<Step>(p, tile, Panel(panel));
-  tile.c = panel.c.data;
-  tile.c_row = panel.c.row;
   cover_panel<Step>(tile, panel.rows, vectors);
 }
 

@@ -38,19 +38,25 @@ struct PairedTile {
                                      kLane / kBlock * kBlock + kLane * 2 % kBlock + kWhich)...)};
   }
 
-  // For contiguous rows of a, and two or more terms.
-  POLYISA_INLINE static auto sum_pairs_of_terms(SmallTile<T, kLanes, kPairs, 1>& tile, Index k) {
-    RegisterTile<Step, kPairs, 2> pairs;
+  // For contiguous rows of a, and two or more terms. A long b comes from the second cache.
+  template <bool kPrefetchesB = false, int kRows, class Columns>
+  POLYISA_INLINE static auto sum_pairs_of_terms(SmallTile<T, kLanes, kRows, 1, Columns>& tile,
+                                                Index k) {
+    RegisterTile<Step, kRows, 2> pairs;
     pairs.start(tile.b.columns, nullptr);
     do {
+      if constexpr (kPrefetchesB) {
+        __builtin_prefetch(tile.b.row + 8 * tile.b_row);
+        __builtin_prefetch(tile.b.row + 9 * tile.b_row);
+      }
       TwoRowsOfB b{tile.b.load(0), tile.b.columns.load(tile.b.row + tile.b_row, 0)};
       pairs.step(tile.a, b);
       tile.a.move(2 * sizeof(T));
       advance(tile.b.row, 2 * tile.b_row);
     } while ((k = held(k - 2)) >= 2);
-    RegisterTile<FloatStep<T>, kPairs, 1> sums;
+    RegisterTile<FloatStep<T>, kRows, 1> sums;
 #pragma GCC unroll 8
-    for (int r = 0; r < kPairs; ++r)
+    for (int r = 0; r < kRows; ++r)
       sums.at(r) = member<0>(pairs.sums[r], kAll) + member<1>(pairs.sums[r], kAll);
     if (k != 0) tile.add_term(sums);
     return sums;

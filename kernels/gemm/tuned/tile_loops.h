@@ -45,12 +45,7 @@ class TileLoops {
 #pragma GCC unroll 32
         for (int i = 0; i < kGroups * kVectors; ++i) sums.at(i) = simd::opaque(sums.at(i));
         tile.b_is_plain ? add_plain(sums, tile) : add_in_place(sums, tile);
-        if (tile.is_scaled) {
-          if (kHasAlpha<Sum> && tile.scaling.alpha != 1) sums.multiply(tile.scaling.alpha);
-          // The sums started from the bias.
-          sums.template add_and_clamp</*kAddsBias=*/false>(tile.scaling, columns, tile.c,
-                                                           tile.c_row);
-        }
+        scale_sums(sums, tile, columns);
       } else {
         add_plain(sums, tile);
       }

@@ -3,7 +3,7 @@
 #ifndef POLYOPS_GEMM_TUNED_TILE_WORK_H_
 #define POLYOPS_GEMM_TUNED_TILE_WORK_H_
 
-#include "step.h"
+#include "tile.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -36,11 +36,20 @@ struct Tile {
   const Sum* start;  // The first value of each column's sums, or null for zero.
   char* c;
   Index c_row;
-  bool walks_rows;  // The next tile is to the right, not below. b is plain.
-  Index columns;    // Of each tile. They fill all but the last of its vectors.
+  bool walks_rows;   // The next tile is to the right, not below. b is plain.
+  Index columns;     // Of each tile. They fill all but the last of its vectors.
+  bool takes_pairs;  // Of terms, in place of the usual tiles.
   bool is_scaled;
   Scaling<Sum> scaling;
 };
+
+// The sums started from the bias.
+template <class Sums, class Sum, class Columns>
+POLYISA_INLINE void scale_sums(Sums& sums, const Tile<Sum>& tile, const Columns& columns) {
+  if (!tile.is_scaled) return;
+  if (kHasAlpha<Sum> && tile.scaling.alpha != 1) sums.multiply(tile.scaling.alpha);
+  sums.template add_and_clamp</*kAddsBias=*/false>(tile.scaling, columns, tile.c, tile.c_row);
+}
 
 template <class Step>
 POLYISA_INLINE void read_packed(Tile<typename Step::Sum>& tile, const char* b, Index stream) {
