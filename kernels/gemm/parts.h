@@ -22,6 +22,9 @@ struct Part {
 // A part reads a strip of a and a strip of b, so beyond one for each thread they are kept large.
 constexpr Index kLeastSpareSide = 256;
 
+// Storing a vector of c takes as long as so many multiply-adds.
+constexpr Index kStepsOfStoring = 4;
+
 // What there is to do for each product of a batch. No element may depend on where the cuts fall.
 struct Work {
   Index rows, columns;

@@ -39,7 +39,7 @@ struct SmallItem {
 template <class T>
 double steps_of(const Product& p) {
   return static_cast<double>(p.m + 4) *
-         static_cast<double>(divide_up(p.n * Index{sizeof(T)}, 64) * p.k);
+         static_cast<double>(divide_up(p.n * Index{sizeof(T)}, 64) * (p.k + kStepsOfStoring));
 }
 
 // A strip must outlast its setting up, even where each row is one element, or where it must
@@ -97,19 +97,23 @@ template <class T>
   constexpr Index kKiB = 1024 / sizeof(T), kMostForDots = 32;
   if (!sides_are_up_to(kLongestSmallSide, p.m, p.n, p.k)) return false;
   const Index of_a = p.m * p.k, of_b = p.k * p.n;
-  if (of_a > 512 * kKiB || of_b > 256 * kKiB) return false;
+  // A few short rows need the several sets of sums that small tiles keep, and give threads little
+  // to share.
+  const Index row_bytes = p.n * Index{sizeof(T)};
+  const Index most_of_b = (b_has_rows && p.m <= 4 && row_bytes <= 256 ? 768 : 256) * kKiB;
+  if (of_a > 512 * kKiB || of_b > most_of_b) return false;
   // With few terms, c has that cache to itself.
   if (p.m * p.n > (p.k <= kMostTermsInStrips ? 1024 : 256) * kKiB) return false;
 
   // A matrix that is read only once comes from that cache sooner in the long streams of the other
   // paths, above all where dot products read it.
-  // A narrow b is one stream anyway, and needs the several sets of sums that small tiles keep.
-  const bool is_narrow = b_has_rows && p.n > 1 && p.n <= 128 / Index{sizeof(T)};
+  // A narrow b is one stream anyway, and a few rows of a would not repay packing it.
+  const bool is_narrow = b_has_rows && p.n > 1 && row_bytes <= 512;
   const bool b_is_read_once = !is_narrow && p.m <= (p.a_column == 1 && !b_has_rows ? 8 : 1);
-  const bool a_is_read_once = p.n <= (p.a_column == 1 ? 2 : 1);
+  const bool a_is_read_once = p.n <= (p.a_column == 1 && !(is_narrow && p.m <= 24) ? 2 : 1);
   if ((a_is_read_once || b_is_read_once) && of_a + of_b > 80 * kKiB) return false;
 
-  if (b_has_rows) return p.k * p.b_line <= 256 * kKiB;
+  if (b_has_rows) return p.k * p.b_line <= most_of_b;
   return can_copy_b(p) || (p.a_column == 1 && !p.scaling && smaller(p.m, p.n) <= kMostForDots);
 }
 template bool suits_small_kernels(const SmallProduct<float>&, bool);

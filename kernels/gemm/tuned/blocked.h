@@ -25,9 +25,9 @@ class Blocked {
 
   POLYISA_INLINE bool run() const {
     // Reading b takes as long as a few rows do.
-    const double steps =
-        static_cast<double>(p_.m + 4) *
-        static_cast<double>(divide_up(n_, Step::kColumns) * divide_up(p_.k, Step::kDepth));
+    const double steps = static_cast<double>(p_.m + 4) *
+                         static_cast<double>(divide_up(n_, Step::kColumns) *
+                                             (divide_up(p_.k, Step::kDepth) + kStepsOfStoring));
     // Whole tiles of columns would leave the parts of a small product uneven.
     Work work{p_.m,
               n_,
@@ -39,6 +39,8 @@ class Blocked {
               this};
     // Each cut across the rows packs b once more.
     if (blocking_.b == SourceOfB::kPacked && !blocking_.packs_a) work.least_spare_rows *= 4;
+    // Each cut across the columns shares a line of c in every row, which few terms cannot hide.
+    if (kIsFloat<Step> && p_.k <= kFewTerms) work.least_spare_columns *= 64;
     return run_in_parts(p_, work);
   }
 
