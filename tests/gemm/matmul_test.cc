@@ -149,11 +149,12 @@ TEST_P(Floats, NanAndInfinityStayInTheirRowsAndColumns) {
   }
 }
 
-// An a that is packed in several blocks, and a b that outgrows half of a last cache of 32 MiB.
+// An a that is packed in several blocks, and operands that outgrow half of a last cache of 32 MiB.
 TEST_P(Floats, HugeOperands) {
   if (is_quick()) GTEST_SKIP() << "too long for an emulator";
   EXPECT_TRUE(Case(random, {kF32, kF32, kF32}, {1400, 180, 768}, {Order::kColumns}).passes());
   EXPECT_TRUE(Case(random, {kF64, kF64, kF64}, {5, 1500, 1450}).passes());
+  EXPECT_TRUE(Case(random, {kF64, kF64, kF64}, {2201, 4, 1001}).passes());
 }
 
 TEST_P(Integers, HugeOperands) {

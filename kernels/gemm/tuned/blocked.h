@@ -80,7 +80,10 @@ class Blocked {
     const Sum* starts = operands_.column_starts(part, block, b);
     if constexpr (kIsWinograd<Step>) operands_.widen_b(part, width, b, starts);
     Tile<Sum> tile = tile_for<Step>(p_, block.terms);
-    if (kHasPairedTile<Step>) tile.takes_pairs = blocking_.takes_pairs && tile.steps > 1;
+    if constexpr (kHasPairedTile<Step>) {
+      tile.takes_pairs = blocking_.takes_pairs && tile.steps > 1;
+      tile.streams_a = blocking_.streams_a;
+    }
 
     bool is_packed = !operands_.leaves_b_in_place();
     for (Span rows{0, block.rows.begin}; rows.end < block.rows.end;) {

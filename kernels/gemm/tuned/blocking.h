@@ -43,6 +43,7 @@ struct Blocking {
   SourceOfB b;
   bool packs_a;
   bool takes_pairs;  // Of terms.
+  bool streams_a;    // Tiles that take pairs prefetch it.
   bool is_one_block_wide;
   bool a_is_far, c_is_far;  // Beyond the second cache, and the hardware would not prefetch them.
   bool prefetches_b;        // Tiles fetch the columns that will be read for the first time next.
@@ -167,21 +168,23 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   constexpr Index kSize = sizeof(typename Step::B);
   const polyisa::cpu::Hardware& hardware = *polyops_hardware();
   const auto l2 = static_cast<Index>(hardware.l2_bytes);
+  const Index half_of_l3 = static_cast<Index>(hardware.l3_bytes) / 2;
   const Index b_bytes = p.k * n * kSize;
   Blocking blocking;
   blocking.vectors = widest_tile<Step>(p.m, n, !cached && b_bytes <= l2);
   blocking.b = cached ? SourceOfB::kCached : SourceOfB::kPacked;
-  blocking.b_is_in_memory = b_bytes > static_cast<Index>(hardware.l3_bytes) / 2;
+  blocking.b_is_in_memory = b_bytes > half_of_l3;
   blocking.prefetches_b = !kIsWinograd<Step> && b_bytes > l2 / 2;
   // Each tile prefetches one vector of a cached b, so a few low ones would not keep up.
   if (kRegisters == 16 && cached && blocking.prefetches_b && blocking.vectors == 4 &&
       p.m > tile_height<Step>(4)) {
     blocking.vectors = 2;
   }
-  blocking.a_is_far = blocking.c_is_far = blocking.walks_rows = false;
+  blocking.a_is_far = blocking.c_is_far = blocking.walks_rows = blocking.streams_a = false;
   blocking.takes_pairs = suits_pairs<Step>(p, n);
   if constexpr (kIsFloat<Step>) {
     choose_for_floats<Step>(p, n, l2, blocking);
+    blocking.streams_a = p.a.row == blocking.depth * kSize && p.m * p.a.row > half_of_l3;
   } else {
     choose_for_integers<Step>(p, blocking);
   }

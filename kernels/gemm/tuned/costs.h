@@ -45,7 +45,7 @@ class Costs {
 
   // For each vector.
   static constexpr Index kTransposing = kIsFloat<Step> ? 9 : 20;
-  static constexpr Index kReadingStridedA = 3, kStoringTransposed = 21;
+  static constexpr Index kReadingStridedA = 3, kStoringTransposed = 21, kAddingPairs = 8;
 
   // For each result of a dot product: adding up its lanes, and storing it alone.
   static constexpr Index kFinishing = kIsFloat<Step> ? 3 : 24;
@@ -54,10 +54,12 @@ class Costs {
     const Index vectors = divide_up(n, Step::kColumns), steps = divide_up(p.k, Dot::kDepth);
     // A lone vector takes a load for each multiply-add, and eight sums to hide their latency,
     // unless it takes pairs of terms.
-    const Index rows = suits_pairs<Step>(p, n) ? round_up(p.m, kLowPairedRows)
-                       : vectors == 1          ? larger(p.m, 8) * 5 / 4
-                                               : p.m;
+    const bool takes_pairs = suits_pairs<Step>(p, n);
+    const Index rows = takes_pairs    ? round_up(p.m, kLowPairedRows)
+                       : vectors == 1 ? larger(p.m, 8) * 5 / 4
+                                      : p.m;
     Index each_vector = steps * (rows + (p.b.column == kSize ? 0 : kTransposing));
+    if (takes_pairs) each_vector += kAddingPairs * p.m;
     if (kIsFloat<Step> && p.c.column != kSize) each_vector += kStoringTransposed * (p.m + 5);
     if (p.a.column == kSize) return total(vectors, each_vector, 0);
     const auto l2 = static_cast<Index>(polyops_hardware()->l2_bytes);
@@ -70,11 +72,11 @@ class Costs {
   POLYISA_INLINE static double dots(Index many, Index few, Index k, bool few_are_contiguous) {
     const Index vectors = divide_up(k, kSpan<Dot>);
     // The few are read again for each group of lines, at best from the first cache. Only the
-    // widest vectors feel it. With 16 registers, two or four go two at a time, which waits for
-    // loads.
-    const Index eighths = kRegisters == 16 ? (kIsFloat<Step> && (few == 2 || few == 4) ? 10 : 8)
-                          : few * k * kSize > 32768 ? 13
-                                                    : 9;
+    // widest vectors feel it.
+    const Index usual = kRegisters == 16 ? 8 : few * k * kSize > 32768 ? 13 : 9;
+    // These counts go in tiles so narrow that they wait for their loads.
+    const bool is_narrow = kIsFloat<Step> && (kRegisters == 16 ? few == 2 || few == 4 : few == 6);
+    const Index eighths = usual + (is_narrow ? 2 : 0);
     const Index each_line = few * (vectors * eighths / 8 + kFinishing) + vectors / 4;
     const Index packing = vectors * (few_are_contiguous ? 2 * few : kTransposing * (few + 2));
     return total(round_up(many, kDotLines), each_line, packing);

@@ -45,6 +45,24 @@ template <class T>
   }
 }
 
+// The widest vectors wait for b, which comes from the second cache. The others wait only for an a
+// in memory, whose dense rows below the tile are one stream.
+struct PairPrefetcher {
+  POLYISA_INLINE void step(const char* b, Index b_row) {
+    if constexpr (kRegisters == 32) {
+      __builtin_prefetch(b + 8 * b_row);
+      __builtin_prefetch(b + 9 * b_row);
+    } else if (a_step != 0) {
+      __builtin_prefetch(a, 0, 2);
+      __builtin_prefetch(a + kLine, 0, 2);
+      advance(a, a_step);
+    }
+  }
+
+  const char* a;
+  Index a_step;  // 0 if a is near.
+};
+
 // Stores up to kRows rows from `row` on. If fewer are left, it moves up and sums some again, which
 // may lie above the panel.
 template <class T, int kRows>
@@ -56,8 +74,9 @@ POLYISA_INLINE void run_paired_tile(Tile<T>& work, Index row, Index rows) {
   SmallTile<T, simd::kLanes<T>, kRows, 1, LoneColumns<T>> tile(as_pointer<T>(a), work.a_row / kSize,
                                                                1, as_pointer<T>(work.b),
                                                                work.b_step / kSize, work.columns);
-  auto sums = PairedTile<T>::template sum_pairs_of_terms</*kPrefetchesB=*/kRegisters == 32>(
-      tile, work.steps);
+  const Index rows_ahead = kIsHighest && work.streams_a ? kRows : 0;
+  auto sums = PairedTile<T>::sum_pairs_of_terms(
+      tile, work.steps, PairPrefetcher{a + rows_ahead * work.a_row, rows_ahead * 2 * kSize});
   if (kIsHighest && !work.start && !work.is_scaled) {
     tile.store(sums, as_pointer<T>(work.c), work.c_row / kSize);
     work.c += kRows * work.c_row;

@@ -11,6 +11,10 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
+struct NoPrefetcher {
+  POLYISA_INLINE void step(const char* /*b*/, Index /*b_row*/) {}
+};
+
 template <class T>
 struct PairedTile {
   static constexpr size_t kLanes = simd::kLanes<T>, kBlock = 16 / sizeof(T);
@@ -38,17 +42,14 @@ struct PairedTile {
                                      kLane / kBlock * kBlock + kLane * 2 % kBlock + kWhich)...)};
   }
 
-  // For contiguous rows of a, and two or more terms. A long b comes from the second cache.
-  template <bool kPrefetchesB = false, int kRows, class Columns>
+  // For contiguous rows of a, and two or more terms.
+  template <int kRows, class Columns, class Prefetcher = NoPrefetcher>
   POLYISA_INLINE static auto sum_pairs_of_terms(SmallTile<T, kLanes, kRows, 1, Columns>& tile,
-                                                Index k) {
+                                                Index k, Prefetcher prefetcher = {}) {
     RegisterTile<Step, kRows, 2> pairs;
     pairs.start(tile.b.columns, nullptr);
     do {
-      if constexpr (kPrefetchesB) {
-        __builtin_prefetch(tile.b.row + 8 * tile.b_row);
-        __builtin_prefetch(tile.b.row + 9 * tile.b_row);
-      }
+      prefetcher.step(tile.b.row, tile.b_row);
       TwoRowsOfB b{tile.b.load(0), tile.b.columns.load(tile.b.row + tile.b_row, 0)};
       pairs.step(tile.a, b);
       tile.a.move(2 * sizeof(T));

@@ -39,6 +39,7 @@ struct Tile {
   bool walks_rows;   // The next tile is to the right, not below. b is plain.
   Index columns;     // Of each tile. They fill all but the last of its vectors.
   bool takes_pairs;  // Of terms, in place of the usual tiles.
+  bool streams_a;    // Those prefetch the rows below.
   bool is_scaled;
   Scaling<Sum> scaling;
 };
