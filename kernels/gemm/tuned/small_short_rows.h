@@ -1,5 +1,5 @@
-// A dense matrix with very short rows by a vector. A tile or a dot product would spend a whole
-// vector and a store on each result, so here each takes one lane.
+// A matrix with very short rows by a vector. A tile or a dot product would spend a whole vector and
+// a store on each result, so here each takes one lane.
 
 #ifndef POLYOPS_GEMM_TUNED_SMALL_SHORT_ROWS_H_
 #define POLYOPS_GEMM_TUNED_SMALL_SHORT_ROWS_H_
