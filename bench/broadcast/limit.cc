@@ -1,9 +1,5 @@
 // Loops that only load and store.
 
-#ifdef __SSE2__
-#include <immintrin.h>
-#endif
-
 #include <algorithm>
 #include <cstring>
 
@@ -12,22 +8,9 @@
 
 namespace {
 
+using bench::put;
 using bench::Register;
 constexpr size_t kLanes = sizeof(Register) / sizeof(float), kLine = 64 / sizeof(float);
-
-template <bool kStream>
-void put(Register* to, Register value) {
-  if (!kStream) return void(*to = value);
-#if defined(__AVX512F__)
-  _mm512_stream_si512(reinterpret_cast<__m512i*>(to), value);
-#elif defined(__AVX2__)
-  _mm256_stream_si256(reinterpret_cast<__m256i*>(to), value);
-#elif defined(__SSE2__)
-  _mm_stream_si128(reinterpret_cast<__m128i*>(to), value);
-#else
-  *to = value;
-#endif
-}
 
 // `kWhole` inputs are as large as the output.
 template <int kWhole, bool kStream>

@@ -16,18 +16,6 @@ using bench::aligned;
 using bench::kRegisterBytes;
 using bench::Register;
 
-void stream(Register* to, Register value) {
-#if defined(__AVX512F__)
-  _mm512_stream_si512(to, value);
-#elif defined(__AVX2__)
-  _mm256_stream_si256(to, value);
-#elif defined(__x86_64__)
-  _mm_stream_si128(to, value);
-#else
-  *to = value;
-#endif
-}
-
 template <class Piece>
 void move_piece(const void* a, const void* b, void* out, size_t at) {
   Piece x, y;
@@ -68,13 +56,7 @@ void combine(const void* a, const void* b, void* out, size_t bytes) {
   const auto* y = aligned<Register>(b);
   auto* to = aligned<Register>(out);
 #pragma GCC unroll 4
-  for (size_t i = 0; i < bytes / kRegisterBytes; ++i) {
-    if (Stream) {
-      stream(to + i, x[i] ^ y[i]);
-    } else {
-      to[i] = x[i] ^ y[i];
-    }
-  }
+  for (size_t i = 0; i < bytes / kRegisterBytes; ++i) bench::put<Stream>(to + i, x[i] ^ y[i]);
 }
 
 #if defined(__AVX2__) && defined(__F16C__)

@@ -6,6 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 namespace bench {
 
 #if defined(__AVX512F__)
@@ -31,6 +35,21 @@ inline void hold(Register value) {
   asm volatile("" : : "w"(value));
 #else
   asm volatile("" : : "v"(value));
+#endif
+}
+
+// With kStream, the store passes the caches by, where the CPU has one that does.
+template <bool kStream>
+void put(Register* to, Register value) {
+  if (!kStream) return void(*to = value);
+#if defined(__AVX512F__)
+  _mm512_stream_si512(to, value);
+#elif defined(__AVX2__)
+  _mm256_stream_si256(to, value);
+#elif defined(__x86_64__)
+  _mm_stream_si128(to, value);
+#else
+  *to = value;
 #endif
 }
 
