@@ -1,5 +1,6 @@
 // Keeps the compiler from fusing a multiplication into an addition, which would round differently
-// on CPUs with FMA. Generated sources include this first, so they are right under any build system.
+// on CPUs with FMA. Generated sources include this first, so they need no option for that. Only
+// Clang's -ffp-contract=fast overrides it, and no macro shows that option.
 
 #ifndef POLYISA_STRICT_FLOAT_H_
 #define POLYISA_STRICT_FLOAT_H_
