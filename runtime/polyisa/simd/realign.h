@@ -14,10 +14,9 @@ namespace {
 namespace detail {
 
 #if POLYISA_HAS_AVX2
-// The index with which permd rotates a register so that it starts at this byte: a multiple of
-// 4, at most 64.
-// It comes from a table, which is sooner than from a general register. Indices of the next register
-// are negative, which permutations ignore.
+// The index with which permd rotates a register so that it starts at this byte: a multiple of 4,
+// at most 64. It comes from a table, which is sooner than from a general register. Indices of the
+// next register are negative, which permutations ignore.
 POLYISA_INLINE Vec<uint32_t>::Register words_from(size_t byte) {
   alignas(64) static constexpr int32_t kWords[32] = {
       0,   1,   2,   3,   4,   5,   6,   7,  8,  9,  10, 11, 12, 13, 14, 15,
@@ -107,8 +106,8 @@ class Realigned;
 #if POLYISA_SIMD_AVX512 || POLYISA_HAS_AVX2
 constexpr bool kCanRealign = true;
 
-// Gives an array's registers in order, from the index `first`, at which the array `aligned` starts
-// a register. It reads up to a register ahead.
+// Gives an array's registers in order, from the index `first`, which lies `lag` bytes into an
+// aligned register. It reads up to a register ahead.
 template <class T, class Splicing>
 class Realigned {
  public:
@@ -118,9 +117,6 @@ class Realigned {
   }
 
   POLYISA_INLINE static bool makes_up(size_t lag) { return lag % Splicer::kStepBytes == 0; }
-
-  POLYISA_INLINE Realigned(const T* aligned, const T* array, size_t first)
-      : Realigned(array, first, lag(aligned, array)) {}
 
   POLYISA_INLINE Realigned(const T* array, size_t first, size_t lag)
       : splicer_((Words)load<kLanes<T>>(array + first).raw, lag),

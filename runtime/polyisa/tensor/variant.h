@@ -27,7 +27,7 @@ __attribute__((always_inline)) inline size_t find_turned(const Strip* strips, si
 // For any length of adjacent elements.
 using FlatLoop = void(const Strip* strips, size_t length);
 
-// For at least one row. The elements of an output's row are adjacent.
+// For at least one row. The elements of an output's row are adjacent, except for `singly`.
 using RowLoop = void(const Strip* strips, size_t rows, size_t length);
 
 // How to collect a group of elements with one load, shuffle and store for each piece.

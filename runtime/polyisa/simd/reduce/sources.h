@@ -46,7 +46,8 @@ POLYISA_INLINE bool can_realign(const T* array) {
 template <bool Realigns, class Operand>
 POLYISA_INLINE auto source(Operand operand) {
   if constexpr (Realigns) {
-    return Realigned<std::decay_t<decltype(*operand)>>(nullptr, operand, 0);
+    using Reader = Realigned<std::decay_t<decltype(*operand)>>;
+    return Reader(operand, 0, Reader::lag(nullptr, operand));
   } else {
     return operand;
   }
