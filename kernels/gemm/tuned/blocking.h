@@ -168,12 +168,12 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   constexpr Index kSize = sizeof(typename Step::B);
   const polyisa::cpu::Hardware& hardware = *polyops_hardware();
   const auto l2 = static_cast<Index>(hardware.l2_bytes);
-  const Index half_of_l3 = static_cast<Index>(hardware.l3_bytes) / 2;
+  const auto l3 = static_cast<Index>(hardware.l3_bytes);
   const Index b_bytes = p.k * n * kSize;
   Blocking blocking;
   blocking.vectors = widest_tile<Step>(p.m, n, !cached && b_bytes <= l2);
   blocking.b = cached ? SourceOfB::kCached : SourceOfB::kPacked;
-  blocking.b_is_in_memory = b_bytes > half_of_l3;
+  blocking.b_is_in_memory = b_bytes > l3 / 2;
   blocking.prefetches_b = !kIsWinograd<Step> && b_bytes > l2 / 2;
   // Each tile prefetches one vector of a cached b, so a few low ones would not keep up.
   if (kRegisters == 16 && cached && blocking.prefetches_b && blocking.vectors == 4 &&
@@ -184,7 +184,7 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   blocking.takes_pairs = suits_pairs<Step>(p, n);
   if constexpr (kIsFloat<Step>) {
     choose_for_floats<Step>(p, n, l2, blocking);
-    blocking.streams_a = p.a.row == blocking.depth * kSize && p.m * p.a.row > half_of_l3;
+    blocking.streams_a = p.a.row == blocking.depth * kSize && p.m * p.a.row > l3 / 3;
   } else {
     choose_for_integers<Step>(p, blocking);
   }
