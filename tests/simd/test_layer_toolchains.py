@@ -3,7 +3,7 @@
 import pytest
 
 from support.machines import QEMU_RISCV, qemu_arm, qemu_x86, toolchain
-from support.project import ROOT, need
+from support.project import ROOT, need, run
 
 HERE = (ROOT / "tests/simd").as_posix()
 MAIN = """
@@ -61,3 +61,14 @@ def test_every_operation_matches_the_reference(project, case):
     project.build()
     output = project.run("check", *targets, launcher=emulator).stdout
     assert output.splitlines() == [f"{target} ran" for target in targets]
+
+
+@pytest.mark.parametrize("triple", ["aarch64-linux-gnu", "riscv64-linux-gnu"])
+def test_clang_reads_every_header_for_another_architecture(tmp_path, triple):
+    """It checks the constraints of assembly even in templates that nothing uses."""
+    need("clang++-14", f"{triple}-g++")
+    headers = sorted((ROOT / "runtime/polyisa/simd").rglob("*.h"))
+    source = tmp_path / "all.cc"
+    source.write_text("".join(f'#include "{path}"\n' for path in headers))
+    options = (f"--target={triple}", "-std=c++17", "-fsyntax-only", "-Wall")
+    assert not run("clang++-14", *options, "-I", ROOT / "runtime", source).output

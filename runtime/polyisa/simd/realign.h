@@ -160,8 +160,11 @@ class Lagging {
   using Register = typename Vec<T>::Register;
 
   template <size_t Byte>
-  POLYISA_INLINE static Register from_byte(Register low, Register high) {
+  POLYISA_INLINE static Register from_byte(Register low, [[maybe_unused]] Register high) {
+    static_assert(Byte == 0 || kRegisterBytes<T> == 64);
+#if POLYISA_SIMD_AVX512
     __asm__("valignd %3, %1, %2, %0" : "=v"(low) : "v"(low), "v"(high), "i"(Byte / 4));
+#endif
     return low;
   }
 
