@@ -25,8 +25,7 @@ using Lanes = typename LanesOf<T>::type;
 // An operand that is used twice is still loaded once.
 template <class T>
 Lanes<T> held(Register value) {
-  asm("" : "+v"(value));
-  return (Lanes<T>)value;
+  return (Lanes<T>)bench::loaded(value);
 }
 
 // NaN propagates, and -0 is below +0. Doubles take the same time.

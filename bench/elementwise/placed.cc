@@ -8,17 +8,12 @@
 namespace {
 
 using bench::kRegisterBytes;
+using bench::load;
 using bench::Register;
 using Operation = Register (*)(Register, Register);
 
 constexpr size_t kStepBytes = 16;
 constexpr size_t kLags = kRegisterBytes / kStepBytes;
-
-Register load(const char* from) {
-  Register value;
-  std::memcpy(&value, from, sizeof(value));
-  return value;
-}
 
 void store(char* to, Register value) { std::memcpy(to, &value, sizeof(value)); }
 

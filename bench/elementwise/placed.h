@@ -15,8 +15,7 @@ struct PlacedLoop {
 };
 
 // They only load, realign and store, and have the function's bare instructions where those are more
-// than one. The arrays are aligned to 16 bytes, and have at
-// least a register's worth.
+// than one. The arrays are aligned to 16 bytes, and have at least a register's worth.
 std::vector<PlacedLoop> placed_loops(const std::string& function, const void* a, const void* b,
                                      const void* out);
 

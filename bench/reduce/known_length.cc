@@ -1,28 +1,20 @@
 #include "known_length.h"
 
-#include <cstring>
 #include <utility>
 
 #include "harness/register.h"
-#include "loaded.h"
 
 #define INLINE __attribute__((always_inline)) inline
 
 namespace limit {
 namespace {
 
-using bench::Register, bench::kRegisterBytes;
+using bench::Register, bench::kRegisterBytes, bench::load, bench::loaded;
 constexpr size_t kRowBytes = 64, kRowRegisters = kRowBytes / kRegisterBytes;
 constexpr size_t kFewestRows = 2, kMostRows = 3, kWays = kRowRegisters + 1;
 
 template <class T, size_t kBytes = kRegisterBytes>
 using Vector [[gnu::vector_size(kBytes)]] = T;
-
-INLINE Register load(const void* array, size_t byte) {
-  Register value;
-  std::memcpy(&value, static_cast<const char*>(array) + byte, sizeof value);
-  return value;
-}
 
 template <class T>
 INLINE Vector<T> products(const T* a, const T* b, size_t byte) {

@@ -4,13 +4,12 @@
 #include <cstdint>
 
 #include "harness/register.h"
-#include "loaded.h"
 #include "peers.h"
 
 namespace limit {
 namespace {
 
-using bench::Register, bench::hold;
+using bench::Register, bench::hold, bench::loaded;
 using Floats = float __attribute__((vector_size(sizeof(Register))));
 using Words = uint32_t __attribute__((vector_size(sizeof(Register))));
 using Halves = long long __attribute__((vector_size(sizeof(Register) / 2), may_alias));

@@ -3,7 +3,7 @@
 #ifndef POLYOPS_GEMM_TUNED_LONE_VECTOR_H_
 #define POLYOPS_GEMM_TUNED_LONE_VECTOR_H_
 
-#include "small_pairs.h"
+#include "pairs.h"
 #include "tile_work.h"
 
 POLYISA_BEGIN_TARGET

@@ -4,6 +4,7 @@
 #define POLYOPS_GEMM_TUNED_SMALL_CHOICE_H_
 
 #include "small_copies.h"
+#include "small_turned.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {

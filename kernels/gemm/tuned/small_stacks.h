@@ -3,7 +3,7 @@
 #ifndef POLYOPS_GEMM_TUNED_SMALL_STACKS_H_
 #define POLYOPS_GEMM_TUNED_SMALL_STACKS_H_
 
-#include "small_pairs.h"
+#include "pairs.h"
 #include "small_shallow.h"
 #include "small_shapes.h"
 

@@ -1,8 +1,8 @@
 // A tile of one vector takes a load for each multiply-add, and a core has no loads to spare. These
 // load two elements of a at once, and spread b over two vectors in which each column has two lanes.
 
-#ifndef POLYOPS_GEMM_TUNED_SMALL_PAIRS_H_
-#define POLYOPS_GEMM_TUNED_SMALL_PAIRS_H_
+#ifndef POLYOPS_GEMM_TUNED_PAIRS_H_
+#define POLYOPS_GEMM_TUNED_PAIRS_H_
 
 #include "small_tile.h"
 #include "transpose.h"
@@ -88,4 +88,4 @@ struct PairedTile {
 }  // namespace polyops::gemm
 POLYISA_END_TARGET
 
-#endif  // POLYOPS_GEMM_TUNED_SMALL_PAIRS_H_
+#endif  // POLYOPS_GEMM_TUNED_PAIRS_H_
