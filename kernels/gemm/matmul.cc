@@ -177,7 +177,7 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] inline bool multiply_dense(const DenseProduct<T>& dense) {
   const SmallKernels<T>* kernels = known_small_kernels<T>.load(std::memory_order_relaxed);
-  if (!dense.is_sound() || !holds(kernels)) return false;
+  if (!dense.is_sound()) return false;
   const auto kernel = kernels->at_once(dense.small(), dense.b_has_rows());
   if (!holds(kernel)) {
     SmallProduct<T> p = dense.small();  // Only this one need be in memory.
@@ -211,6 +211,23 @@ template <class T>
   return run(false, false);
 }
 
+// The first call must take the path that later ones will, to give the same bits.
+template <class T>
+[[gnu::noinline]] int find_and_restart(polyops_context* context, const DLTensor* a,
+                                       const DLTensor* b, DLTensor* c,
+                                       const polyops_matmul_options* options) {
+  return (find_small_kernels<T>() ? polyops_matmul : any_matmul)(context, a, b, c, options);
+}
+
+template <class T>
+[[gnu::always_inline]] inline int expect_dense(polyops_context* context, const DLTensor* a,
+                                               const DLTensor* b, DLTensor* c,
+                                               const polyops_matmul_options* options) {
+  if (!holds(known_small_kernels<T>.load(std::memory_order_relaxed)))
+    return find_and_restart<T>(context, a, b, c, options);
+  return multiply_if_dense<T>(*a, *b, *c) ? POLYOPS_OK : any_matmul(context, a, b, c, options);
+}
+
 }  // namespace
 }  // namespace polyops::gemm
 
@@ -221,11 +238,10 @@ int polyops_matmul(polyops_context* context, const DLTensor* a, const DLTensor* 
       (!holds(options) || (holds(options->b_key == 0) && asks_for_plain_sums(*options)))) {
     const uint64_t kind = kind_of(*c);
     if (holds(kind_of(*a) == kind) && holds(kind_of(*b) == kind)) {
-      if (holds(kind == kind_of_matrix(kDLFloat, 64))) {
-        if (multiply_if_dense<double>(*a, *b, *c)) return POLYOPS_OK;
-      } else if (kind == kind_of_matrix(kDLFloat, 32) && multiply_if_dense<float>(*a, *b, *c)) {
-        return POLYOPS_OK;
-      }
+      if (holds(kind == kind_of_matrix(kDLFloat, 64)))
+        return expect_dense<double>(context, a, b, c, options);
+      if (kind == kind_of_matrix(kDLFloat, 32))
+        return expect_dense<float>(context, a, b, c, options);
     }
   }
   return any_matmul(context, a, b, c, options);

@@ -87,15 +87,26 @@ template <bool kTransA, bool kTransB, bool kScales>
   return kScales ? kernels->run(p, dense.b_has_rows()) : kernels->choose(p, dense.b_has_rows());
 }
 
+// The first call must take the path that later ones will, to give the same bits.
+template <bool kTransA, bool kTransB>
+[[gnu::noinline]] int find_and_restart(const float* b, float* c, Index m, Index n, Index k,
+                                       const float* a, float alpha, float beta) {
+  if (!find_small_kernels<float>())
+    return check_dense<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
+  const auto size = [](Index side) { return static_cast<size_t>(side); };
+  return polyops_sgemm(kTransA, kTransB, size(m), size(n), size(k), alpha, a, size(kTransA ? m : k),
+                       b, size(kTransB ? k : n), beta, c, size(n));
+}
+
 // Jumps straight to a kernel if the product is small enough to have one.
 template <bool kTransA, bool kTransB>
 [[gnu::always_inline]] inline int start_dense(const float* b, float* c, Index m, Index n, Index k,
                                               const float* a, float alpha, float beta) {
   const DenseProduct<float> dense{m, n, k, a, b, c, kTransA, kTransB};
-  const auto* kernels = holds(a) && holds(b) && holds(c) && dense.is_sound()
-                            ? known_small_kernels<float>.load(std::memory_order_relaxed)
-                            : nullptr;
-  if (!holds(kernels)) return check_dense<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
+  if (!holds(a) || !holds(b) || !holds(c) || !dense.is_sound())
+    return check_dense<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
+  const auto* kernels = known_small_kernels<float>.load(std::memory_order_relaxed);
+  if (!holds(kernels)) return find_and_restart<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
   if (!is_unscaled(alpha, beta))
     return run_dense<kTransA, kTransB, true>(b, c, m, n, k, a, alpha, beta);
   const SmallProduct<float> p = dense.small();
