@@ -70,10 +70,13 @@ int multiply(const char* function, Product& p) {
   if (is_better_transposed(p)) transpose(p);
   if (multiply_if_small(p)) return POLYOPS_OK;
 
+  HeldScratch scratch{};
+  p.scratch = &scratch;
   const int done = p.c_type == Type::kF32   ? polyops_gemm_f32(&p)
                    : p.c_type == Type::kF64 ? polyops_gemm_f64(&p)
                                             : polyops_gemm_i8(&p);
   release_scratch(p);
+  p.scratch = nullptr;
   if (done) return POLYOPS_OK;
   return polyops_set_error(POLYOPS_ERROR_MEMORY,
                            "%s: no scratch memory for a product of %td x %td x %td", function, p.m,

@@ -42,7 +42,7 @@ void cut_matrix(Cut& rows, Cut& columns, Index items, Index threads, Index most)
 }
 
 bool hold_scratch(const Product& product, Index bytes_each, Index threads) {
-  HeldScratch& held = product.scratch;
+  HeldScratch& held = *product.scratch;
   size_t bytes = 0;
   if (__builtin_mul_overflow(bytes_each, threads, &bytes)) return false;
   if (bytes <= held.bytes) return true;
@@ -67,7 +67,7 @@ bool hold_scratch(const Product& product, Index bytes_each, Index threads) {
     for (Index item = some.begin; item < some.end; ++item) {
       work.run(work.plan, {item_of(product, item), rows.piece(index % rows.count),
                            columns.piece(index / rows.count % columns.count),
-                           product.scratch.data + thread * work.scratch_bytes});
+                           product.scratch->data + thread * work.scratch_bytes});
     }
   };
   polyops_context_parallel_for(product.context,
@@ -95,7 +95,7 @@ bool run_in_parts(const Product& product, const Work& work) {
   if (!hold_scratch(product, work.scratch_bytes, 1)) return false;
   for (Index item = 0; item < count_of(product); ++item) {
     work.run(work.plan,
-             {item_of(product, item), {0, work.rows}, {0, work.columns}, product.scratch.data});
+             {item_of(product, item), {0, work.rows}, {0, work.columns}, product.scratch->data});
   }
   return true;
 }

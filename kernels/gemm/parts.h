@@ -44,7 +44,7 @@ bool reserve_scratch(const Product& product, Index bytes_each);
 
 // Gives back what those two took.
 inline void release_scratch(const Product& product) {
-  if (product.scratch.data) polyops_context_release_scratch(product.context, product.scratch.data);
+  if (char* data = product.scratch->data) polyops_context_release_scratch(product.context, data);
 }
 
 }  // namespace polyops::gemm

@@ -41,6 +41,7 @@ struct Batch {
   Axis axes[POLYOPS_MAX_DIMENSIONS];  // The innermost first.
 };
 
+// What the kernels have taken from the context, until the product ends.
 struct HeldScratch {
   char* data;
   size_t bytes;
@@ -61,7 +62,7 @@ struct Product {
   const char* bias;
   const int32_t* multiplier;
   const int32_t* exponent;
-  mutable HeldScratch scratch;  // Held until the product ends.
+  HeldScratch* scratch;  // Set by `multiply`, and shared by the copies of the product.
   polyops_context* context;
   const Batch* batch;       // Null for a single product.
   const DLTensor* keyed_b;  // Set where the packed b may be kept under `b_key`.
@@ -147,7 +148,6 @@ inline Product plain_product(Type a_type, Type b_type, Type c_type) {
   p.bias = nullptr;
   p.multiplier = p.exponent = nullptr;
   p.context = nullptr;
-  p.scratch = {nullptr, 0};
   p.batch = nullptr;
   p.keyed_b = nullptr;
   p.b_key = 0;

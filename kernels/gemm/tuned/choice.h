@@ -48,11 +48,7 @@ bool run_product(const Product& p) {
     Product turned = p;
     transpose(turned);
     const Route other = Costs<Step>::cheapest(turned);
-    if (other.cost < route.cost) {
-      const bool is_done = run_route<Step>(turned, other);
-      p.scratch = turned.scratch;
-      return is_done;
-    }
+    if (other.cost < route.cost) return run_route<Step>(turned, other);
   }
   return run_route<Step>(p, route);
 }
