@@ -19,6 +19,15 @@ constexpr int kMostDotColumns = kRegisters == 32                  ? (Step::kIsFu
                                                                   : 2;
 
 template <class T, size_t N>
+POLYISA_INLINE Vec<T, 16 / sizeof(T)> fold_to_16_bytes(Vec<T, N> values) {
+  if constexpr (N * sizeof(T) == 16) {
+    return values;
+  } else {
+    return fold_to_16_bytes(simd::lower(values) + simd::upper(values));
+  }
+}
+
+template <class T, size_t N>
 POLYISA_INLINE Vec<T, N> add_pairs(Vec<T, N> a, Vec<T, N> b) {
   constexpr auto kAll = std::make_index_sequence<N>{};
   return simd::opaque(interleave<0>(a, b, kAll) + interleave<1>(a, b, kAll));

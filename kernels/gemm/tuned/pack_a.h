@@ -36,18 +36,14 @@ POLYISA_INLINE Vec<To, N> load_terms(const char* line, Index count, uint8_t flip
   }
 }
 
+// Of the lanes.
 template <class T, size_t N>
-POLYISA_INLINE Vec<T, 16 / sizeof(T)> fold_to_16_bytes(Vec<T, N> values) {
-  if constexpr (N * sizeof(T) == 16) {
-    return values;
+POLYISA_INLINE T total(Vec<T, N> sums) {
+  if constexpr (N == 1) {
+    return simd::lane<0>(sums);
   } else {
-    return fold_to_16_bytes(simd::lower(values) + simd::upper(values));
+    return total(simd::lower(sums) + simd::upper(sums));
   }
-}
-
-POLYISA_INLINE uint32_t total_of(Vec<int32_t> sums) {
-  const auto four = simd::reinterpret<uint32_t>(fold_to_16_bytes(sums)).raw;
-  return four[0] + four[1] + four[2] + four[3];
 }
 
 // The sum of a line of bytes, each less its zero point.
@@ -59,7 +55,8 @@ POLYISA_INLINE uint32_t total_of(Vec<int32_t> sums) {
     const auto terms = load_terms<ByteStep::A, kWidth>(line + i, count - i, code.flip);
     sums = sums + ByteStep::multiply_add(ByteStep::Sums{}, terms, ones);
   }
-  return total_of(sums) - static_cast<uint32_t>(count) * static_cast<uint32_t>(code.zero_point);
+  return total(simd::reinterpret<uint32_t>(sums)) -
+         static_cast<uint32_t>(count) * static_cast<uint32_t>(code.zero_point);
 }
 
 // The bytes from one packed line, or group of them, to the next. An odd number of cache lines keeps

@@ -17,15 +17,6 @@ constexpr size_t kNarrowDot = simd::kHasMaskedMemory ? simd::kLanes<T> : 16 / si
 // So many fill any narrow vector, and fewer would not repay adding up the lanes.
 constexpr Index kLeastSmallDotTerms = 4;
 
-template <class T, size_t N>
-POLYISA_INLINE T total(Vec<T, N> sums) {
-  if constexpr (N == 1) {
-    return simd::lane<0>(sums);
-  } else {
-    return total(simd::lower(sums) + simd::upper(sums));
-  }
-}
-
 // Masks of every width come from the widest, since each width has a table of its own.
 template <size_t N, class T, size_t kWhole>
 POLYISA_INLINE Vec<T, N> narrowed(Vec<T, kWhole> values) {
@@ -36,28 +27,56 @@ POLYISA_INLINE Vec<T, N> narrowed(Vec<T, kWhole> values) {
   }
 }
 
+// Sums k terms, which fill a vector. Several sums need as many whole vectors after the first.
+template <class T, size_t N, int kSums = 1>
+class LoneDot {
+ public:
+  POLYISA_INLINE explicit LoneDot(Index k)
+      : k_(k),
+        head_(((k - 1) & (kLanes - 1)) + 1),
+        in_head_(narrowed<N>(simd::first_lanes<T, simd::kLanes<T>>(static_cast<size_t>(head_)))) {}
+
+  POLYISA_INLINE T of(const T* a, const T* b) const {
+    Vec<T, N> sums[kSums] = {(simd::load<N>(a) * simd::load<N>(b)) & in_head_};
+    Index i = head_;
+    if constexpr (kSums > 1) {
+      do {
+#pragma GCC unroll 4
+        for (Vec<T, N>& sum : sums) {
+          sum = simd::mul_add(simd::load<N>(a + i), simd::load<N>(b + i), sum);
+          i += kLanes;
+        }
+      } while (held(i) + (kSums - 1) * kLanes < k_);
+    }
+#pragma GCC unroll 1
+    for (; i < k_; i = held(i + kLanes))
+      sums[0] = simd::mul_add(simd::load<N>(a + i), simd::load<N>(b + i), sums[0]);
+#pragma GCC unroll 4
+    for (int s = kSums - 1; s > 0; --s) sums[s - 1] = sums[s - 1] + sums[s];
+    return total(sums[0]);
+  }
+
+ private:
+  static constexpr Index kLanes = N;
+
+  Index k_;
+  Index head_;  // The first vector keeps only the terms that the whole ones after it leave.
+  Vec<T, N> in_head_;
+};
+
 // One result at a time, in the widest vector that its terms fill.
 template <class T, size_t N = simd::kLanes<T>>
 POLYISA_INLINE void store_each_dot(const T* a, Index a_row, Index m, const T* b, Index b_column,
                                    Index n, Index k, T* c, Index c_row) {
-  constexpr Index kLanes = N;
   if constexpr (N > 2) {
-    if (k < kLanes) return store_each_dot<T, N / 2>(a, a_row, m, b, b_column, n, k, c, c_row);
+    if (k < Index{N}) return store_each_dot<T, N / 2>(a, a_row, m, b, b_column, n, k, c, c_row);
   }
-  // The first vector keeps only the terms that the whole ones after it leave.
-  const Index head = ((k - 1) & (kLanes - 1)) + 1;
-  const auto in_head =
-      narrowed<N>(simd::first_lanes<T, simd::kLanes<T>>(static_cast<size_t>(head)));
+  const LoneDot<T, N> dot(k);
   do {
     const T* column = b;
     Index j = 0;
     do {
-      Vec<T, N> sums = (simd::load<N>(a) * simd::load<N>(column)) & in_head;
-      Index i = head;
-#pragma GCC unroll 1
-      for (; i < k; i = held(i + kLanes))
-        sums = simd::mul_add(simd::load<N>(a + i), simd::load<N>(column + i), sums);
-      c[j] = total(sums);
+      c[j] = dot.of(a, column);
       column = held(column + b_column);
     } while (++j != n);
     a = held(a + a_row);
@@ -65,32 +84,13 @@ POLYISA_INLINE void store_each_dot(const T* a, Index a_row, Index m, const T* b,
   } while (--m != 0);
 }
 
-// The same with several sums, for more than four vectors of terms.
-template <class T>
-POLYISA_INLINE T long_dot(const T* a, const T* b, Index k) {
-  constexpr Index kLanes = simd::kLanes<T>;
-  Index i = ((k - 1) & (kLanes - 1)) + 1;
-  Vec<T> sums[4] = {(simd::load<kLanes>(a) * simd::load<kLanes>(b)) &
-                    simd::first_lanes<T, kLanes>(static_cast<size_t>(i))};
-  do {
-#pragma GCC unroll 4
-    for (Vec<T>& sum : sums) {
-      sum = simd::mul_add(simd::load<kLanes>(a + i), simd::load<kLanes>(b + i), sum);
-      i += kLanes;
-    }
-  } while (held(i) + 3 * kLanes < k);
-#pragma GCC unroll 1
-  for (; i < k; i = held(i + kLanes))
-    sums[0] = simd::mul_add(simd::load<kLanes>(a + i), simd::load<kLanes>(b + i), sums[0]);
-  return total(sums[0] + (sums[1] + (sums[2] + sums[3])));
-}
-
 template <class T>
 [[gnu::noinline]] int run_each_long_dot(Index a_row, Index b_column, const T* b, Index n, Index k,
                                         const T* a, Index /*a_column*/, Index m,
                                         const Scaling<T>* /*scaling*/, T* c, Index c_row) {
+  const LoneDot<T, simd::kLanes<T>, 4> dot(k);
   for (; m != 0; --m, a += a_row, c += c_row) {
-    for (Index j = 0; j < n; j = held(j + 1)) c[j] = long_dot(a, b + j * b_column, k);
+    for (Index j = 0; j < n; j = held(j + 1)) c[j] = dot.of(a, b + j * b_column);
   }
   return POLYOPS_OK;
 }

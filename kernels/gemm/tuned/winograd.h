@@ -49,7 +49,7 @@ struct WinogradStep : ByteOperands<int16_t, 4> {
       sums = simd::dot_add(sums, terms,
                            simd::reinterpret<A>(simd::reinterpret<uint64_t>(terms) >> 32));
     }
-    const uint32_t term = 0 - total_of(sums);
+    const uint32_t term = 0 - total(simd::reinterpret<uint32_t>(sums));
     __builtin_memcpy(row + steps * kStepBytesOfA<WinogradStep>, &term, sizeof term);
   }
 
