@@ -3,7 +3,7 @@
 #ifndef POLYOPS_GEMM_TUNED_LONE_VECTOR_H_
 #define POLYOPS_GEMM_TUNED_LONE_VECTOR_H_
 
-#include "pairs.h"
+#include "small_tile.h"
 #include "tile_work.h"
 
 POLYISA_BEGIN_TARGET
@@ -75,8 +75,8 @@ POLYISA_INLINE void run_paired_tile(Tile<T>& work, Index row, Index rows) {
                                                                1, as_pointer<T>(work.b),
                                                                work.b_step / kSize, work.columns);
   const Index rows_ahead = kIsHighest && work.streams_a ? kRows : 0;
-  auto sums = PairedTile<T>::sum_pairs_of_terms(
-      tile, work.steps, PairPrefetcher{a + rows_ahead * work.a_row, rows_ahead * 2 * kSize});
+  auto sums = tile.sum_pairs_of_terms(
+      work.steps, PairPrefetcher{a + rows_ahead * work.a_row, rows_ahead * 2 * kSize});
   if (kIsHighest && !work.start && !work.is_scaled) {
     tile.store(sums, as_pointer<T>(work.c), work.c_row / kSize);
     work.c += kRows * work.c_row;

@@ -32,7 +32,7 @@ struct Bands {
       if (__builtin_expect(n <= (kSome - 1) * kLanes, false))
         return run_tile<kSome - 1>(p, b, c, n);
     }
-    SmallTile<T, kLanes, kRows, kSome, WholeColumns<T, kLanes, kSome>> tile(
+    SmallTile<T, kLanes, kRows, kSome, TileColumns<T, kLanes, kSome, Edge::kWhole>> tile(
         p.a, p.a_row, p.a_column, b, p.b_line, n);
     tile.store(tile.template sum<false>(p.k), c, p.c_row);
   }

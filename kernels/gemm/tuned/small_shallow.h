@@ -95,10 +95,10 @@ struct ShallowPanel {
                  Index m, const Scaling<T>* /*scaling*/, T* c, Index c_row) {
     const SmallProduct<T> p{m, n, k, a, a_row, a_column, b, b_row, c, c_row, nullptr};
     if constexpr (kVectors > 1) {
-      return run_rows<N>(p, WholeColumns<T, N, kVectors>{n});
+      return run_rows<N>(p, TileColumns<T, N, kVectors, Edge::kWhole>{n});
     } else {
       if constexpr (kTerms <= 4 && !simd::kHasMaskedMemory) {
-        if (n == N) return run_rows<N>(p, WholeColumns<T, N, 1>{N});
+        if (n == N) return run_rows<N>(p, TileColumns<T, N, 1, Edge::kWhole>{N});
       } else if constexpr (kTerms <= 4 && N < simd::kLanes<T>) {
         if (n <= Index{N / 2})
           return run_rows<N / 2>(p, TileColumns<T, N / 2, 1, Edge::kOverlaps>{n});

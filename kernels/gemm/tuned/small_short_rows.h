@@ -8,6 +8,7 @@
 
 #include "dot_tile.h"
 #include "small_tile.h"
+#include "transpose.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -79,17 +80,6 @@ struct ShortRows {
 
   Vec<T> rows[kTerms];  // As they lie in memory.
 };
-
-// 16 bytes from line `first`, and from every line whose place in the transpose they then have.
-template <class T, size_t N = simd::kLanes<T>, int kLines>
-POLYISA_INLINE Vec<T, N> gather_blocks(Lines<kLines>& lines, int first) {
-  if constexpr (N * sizeof(T) == 16) {
-    return simd::load<N>(as_pointer<T>(lines.at(first)));
-  } else {
-    return simd::join(gather_blocks<T, N / 2>(lines, first),
-                      gather_blocks<T, N / 2>(lines, first + int{N / 2}));
-  }
-}
 
 // Longer rows lie side by side in blocks of 16 bytes, whose lanes are added up at the end.
 template <class T>

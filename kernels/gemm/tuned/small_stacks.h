@@ -3,7 +3,6 @@
 #ifndef POLYOPS_GEMM_TUNED_SMALL_STACKS_H_
 #define POLYOPS_GEMM_TUNED_SMALL_STACKS_H_
 
-#include "pairs.h"
 #include "small_shallow.h"
 #include "small_shapes.h"
 
@@ -43,7 +42,7 @@ template <class T, int kWidth, Pairs kPairs = Pairs::kNone>
        m -= kRows, a = held(a + kRows * a_row), c = held(c + kRows * c_row)) {
     TileOfShape<T, kWidth, kRows> tile(a, a_row, a_column, b, b_row, n);
     if constexpr (kPairs == Pairs::kOfTerms) {
-      tile.store(PairedTile<T>::sum_pairs_of_terms(tile, k), c, c_row);
+      tile.store(tile.sum_pairs_of_terms(k), c, c_row);
     } else if constexpr (kPairs == Pairs::kOfRows) {
       tile.store(PairedTile<T>::sum_pairs_of_rows(tile, k), c, c_row);
     } else {

@@ -4,10 +4,8 @@
 #ifndef POLYOPS_GEMM_TUNED_SMALL_TILE_H_
 #define POLYOPS_GEMM_TUNED_SMALL_TILE_H_
 
-#include <utility>
-
 #include "../small.h"
-#include "tile.h"
+#include "pairs.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -22,43 +20,6 @@ POLYISA_INLINE SmallProduct<T> in_registers(const SmallProduct<T>& p) {
           held(p.b), held(p.b_line), held(p.c), held(p.c_row), p.scaling};
 }
 
-// Fills a vector with the same kCount values, which take 8 or 16 bytes.
-template <size_t N, size_t kCount, class T>
-POLYISA_INLINE Vec<T, N> load_repeated(const T* values) {
-  if constexpr (kCount * sizeof(T) == 8) {
-    return simd::reinterpret<T>(
-        simd::broadcast<N / 2>(read<double>(reinterpret_cast<const char*>(values))));
-  } else if constexpr (N == kCount) {
-    return simd::load<N>(values);
-  } else {
-    // Only x86 has such wide vectors. GCC would shuffle in registers.
-    typename Vec<T, N>::Register all;
-    const auto& block = *reinterpret_cast<const T(*)[kCount]>(values);
-    if constexpr (simd::kHasMaskedMemory) {
-      __asm__("vbroadcastf32x4 %1, %0" : "=v"(all) : "m"(block));
-    } else {
-      __asm__("vbroadcastf128 %1, %0" : "=x"(all) : "m"(block));
-    }
-    return {all};
-  }
-}
-
-// Whole vectors, the last of which ends at column n. What it covers twice gets the same sums twice.
-template <class T, size_t N, int kVectors>
-struct WholeColumns {
-  POLYISA_INLINE Index start(int v) const { return v < kVectors - 1 ? v * Index{N} : n - Index{N}; }
-
-  POLYISA_INLINE Vec<T, N> load(const void* row, int v) const {
-    return simd::load<N>(static_cast<const T*>(row) + start(v));
-  }
-
-  POLYISA_INLINE void store(void* row, int v, Vec<T, N> sums) const {
-    simd::store(static_cast<T*>(row) + start(v), sums);
-  }
-
-  Index n;
-};
-
 template <class T, size_t N, int kRows, int kVectors,
           class Columns = TileColumns<T, N, kVectors, Edge::kOverlaps>>
 struct SmallTile {
@@ -67,7 +28,7 @@ struct SmallTile {
   static constexpr Index kSize = sizeof(T);
   static constexpr int kCount = kRows * kVectors;
 
-  // Where a register holds two rows of b, each column takes two lanes and a step takes two terms.
+  // Where a register holds two rows of b, pairs of terms halve the multiply-adds.
   static constexpr bool kTakesPairs = 2 * N <= simd::kLanes<T>;
 
   // Two units with a latency of four want eight sums, so a small tile keeps several sets of them.
@@ -115,35 +76,6 @@ struct SmallTile {
       sums.at(i % kCount) = sums.at(i % kCount) + others[i / kCount].at(i % kCount);
   }
 
-  template <size_t... kLane>
-  POLYISA_INLINE void add_in_pairs(Sums& sums, Index& k, std::index_sequence<kLane...>) {
-    using Pairs = Vec<T, 2 * N>;
-    constexpr size_t kSecond = Vec<T, N>::kRawBytes / sizeof(T);
-    Pairs sets[kSetsOfPairs][kRows];
-#pragma GCC unroll 16
-    for (int i = 0; i < kSetsOfPairs * kRows; ++i) sets[i / kRows][i % kRows] = Pairs{};
-    do {
-#pragma GCC unroll 4
-      for (auto& set : sets) {
-        const Pairs of_b{__builtin_shufflevector(b.load(0).raw,
-                                                 b.columns.load(b.row + b_row, 0).raw,
-                                                 (kLane / 2 + kLane % 2 * kSecond)...)};
-#pragma GCC unroll 16
-        for (int r = 0; r < kRows; ++r)
-          set[r] = simd::mul_add(load_repeated<2 * N, 2>(as_pointer<T>(a.at(r))), of_b, set[r]);
-        a.move(2 * kSize);
-        advance(b.row, 2 * b_row);
-      }
-    } while ((k = held(k - 2 * kSetsOfPairs)) >= 2 * kSetsOfPairs);
-#pragma GCC unroll 16
-    for (int r = 0; r < kRows; ++r) {
-      const auto pairs =
-          (kSetsOfPairs == 1 ? sets[0][r] : sets[0][r] + sets[kSetsOfPairs - 1][r]).raw;
-      const Pairs halves{__builtin_shufflevector(pairs, pairs, (kLane % N * 2 + kLane / N)...)};
-      sums.sums[r][0] = simd::lower(halves) + simd::upper(halves);
-    }
-  }
-
   // Few terms would not repay adding up the pairs or the sets.
   template <bool kMayHaveMany = true>
   POLYISA_INLINE Sums sum(Index k) {
@@ -151,7 +83,8 @@ struct SmallTile {
     sums.start(b.columns, nullptr);
     if (kMayHaveMany && (kTakesPairs || kSets > 1) && k >= (kRows <= 4 || !kTakesPairs ? 8 : 6)) {
       if (kTakesPairs && a_column == kSize) {
-        if constexpr (kTakesPairs) add_in_pairs(sums, k, std::make_index_sequence<2 * N>{});
+        if constexpr (kTakesPairs)
+          sums = PairedTile<T, N>::template sum_whole_pairs<kRows, kSetsOfPairs>(*this, k);
       } else if constexpr (kSets > 1) {
         add_in_sets(sums, k);
       }
@@ -160,6 +93,14 @@ struct SmallTile {
     do {
       add_term(sums);
     } while (--k != 0);
+    return sums;
+  }
+
+  // For one vector, contiguous rows of a, and two or more terms.
+  template <class Prefetcher = NoPrefetcher>
+  POLYISA_INLINE Sums sum_pairs_of_terms(Index k, Prefetcher prefetcher = {}) {
+    Sums sums = PairedTile<T, N>::template sum_whole_pairs<kRows, 1>(*this, k, prefetcher);
+    if (k != 0) add_term(sums);
     return sums;
   }
 

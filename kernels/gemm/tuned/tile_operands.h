@@ -10,9 +10,11 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-// What a tile does, where there are no masks, about a last vector that its columns do not fill.
+// What a tile does about a last vector that its columns do not fill. All but the first take masks
+// where there are any.
 enum class Edge {
-  kOverlaps,  // It overlaps the one before it, and a lone vector is two halves that overlap.
+  kWhole,     // It ends with the last column, so what it covers twice gets the same sums twice.
+  kOverlaps,  // The same, and a lone vector is two halves that overlap.
   kPadded,    // There is room for the whole of it.
   kPartial,   // It is moved in parts.
 };
@@ -22,14 +24,15 @@ template <class T, size_t N, int kVectors, Edge kEdge>
 struct TileColumns {
   static constexpr Index kLanes = N;
   static constexpr int kLast = kVectors - 1;
-  static constexpr bool kTakesPart = simd::kHasMaskedMemory || kEdge == Edge::kPartial;
+  static constexpr bool kTakesPart =
+      simd::kHasMaskedMemory ? kEdge != Edge::kWhole : kEdge == Edge::kPartial;
 
   POLYISA_INLINE Vec<T, N> load(const void* row, int v) const {
     const T* values = static_cast<const T*>(row);
     if (is_whole(v)) return simd::load<N>(values + v * kLanes);
     if constexpr (kTakesPart) {
       return load_some<N>(values + kLast * kLanes, n - kLast * kLanes);
-    } else if constexpr (kVectors > 1) {
+    } else if constexpr (kVectors > 1 || kEdge == Edge::kWhole) {
       return simd::load<N>(values + n - kLanes);
     } else {
       return simd::join(simd::load<N / 2>(values), simd::load<N / 2>(values + n - kLanes / 2));
@@ -41,7 +44,7 @@ struct TileColumns {
     if (is_whole(v)) return simd::store(values + v * kLanes, sums);
     if constexpr (kTakesPart) {
       store_some(values + kLast * kLanes, sums, n - kLast * kLanes);
-    } else if constexpr (kVectors > 1) {
+    } else if constexpr (kVectors > 1 || kEdge == Edge::kWhole) {
       simd::store(values + n - kLanes, sums);
     } else {
       simd::store(values, simd::lower(sums));

@@ -38,21 +38,29 @@ POLYISA_INLINE void transpose_blocks(Vec<T, N> (&rows)[kBlock]) {
   }
 }
 
-// 16 bytes from every kBlock-th line. Loads put the blocks in place, which spares half the
-// shuffles.
-template <class T, size_t N>
-POLYISA_INLINE Vec<T, N> gather_blocks(const char* const* lines, Index offset,
-                                       Index count = 16 / sizeof(T)) {
+// 16 bytes from line `first`, and from every kBlock-th after it. Loads put the blocks in place,
+// which spares half the shuffles.
+template <class T, size_t N = simd::kLanes<T>, class AnyLines>
+POLYISA_INLINE Vec<T, N> gather_blocks(AnyLines& lines, int first, Index count = 16 / sizeof(T)) {
   constexpr size_t kBlock = 16 / sizeof(T);
   if constexpr (N == kBlock) {
     if (count < Index{kBlock})
-      return simd::load_first<N>(as_pointer<T>(*lines + offset), static_cast<size_t>(count));
-    return simd::reinterpret<T>(simd::load<16>(as_pointer<uint8_t>(*lines + offset)));
+      return simd::load_first<N>(as_pointer<T>(lines.at(first)), static_cast<size_t>(count));
+    return simd::reinterpret<T>(simd::load<16>(as_pointer<uint8_t>(lines.at(first))));
   } else {
-    return simd::join(gather_blocks<T, N / 2>(lines, offset, count),
-                      gather_blocks<T, N / 2>(lines + N / 2, offset, count));
+    return simd::join(gather_blocks<T, N / 2>(lines, first, count),
+                      gather_blocks<T, N / 2>(lines, first + int{N / 2}, count));
   }
 }
+
+// The same place in each of some lines, however they are spaced.
+template <size_t kCount>
+struct ListedLines {
+  POLYISA_INLINE const char* at(int line) const { return starts[line] + offset; }
+
+  const char* starts[kCount];
+  Index offset;
+};
 
 // Makes `length` rows of N elements from `count` contiguous lines. The last line stands in for
 // those that are missing.
@@ -67,16 +75,17 @@ void transpose_lines(const char* first, Index line_stride, Index count, Index le
     }
     return copy_elements({first, kSize, line_stride}, {to, to_row, kSize}, length, count, kSize);
   }
-  const char* lines[N];
+  ListedLines<N> lines;
+  lines.offset = 0;
 #pragma GCC unroll 32
   for (size_t i = 0; i < N; ++i) {
-    lines[i] = first + smaller(static_cast<Index>(i), count - 1) * line_stride;
+    lines.starts[i] = first + smaller(static_cast<Index>(i), count - 1) * line_stride;
   }
   if (std::is_floating_point_v<T> && length < kRows) {
     Vec<T, N> rows[kBlock];
 #pragma GCC unroll 16
-    for (size_t i = 0; i < kBlock; ++i)
-      rows[i] = gather_blocks<T, N>(lines + i, 0, kBlock == 2 ? 1 : length);
+    for (int i = 0; i < kRows; ++i)
+      rows[i] = gather_blocks<T, N>(lines, i, kBlock == 2 ? 1 : length);
     transpose_blocks(rows);
 #pragma GCC unroll 16
     for (Index i = 0; i < kRows - 1; ++i) {
@@ -86,9 +95,10 @@ void transpose_lines(const char* first, Index line_stride, Index count, Index le
   }
   for (Index next = 0; next < length; next += kRows) {
     const Index row = smaller(next, length - kRows);
+    lines.offset = row * kSize;
     Vec<T, N> rows[kBlock];
 #pragma GCC unroll 16
-    for (size_t i = 0; i < kBlock; ++i) rows[i] = gather_blocks<T, N>(lines + i, row * kSize);
+    for (int i = 0; i < kRows; ++i) rows[i] = gather_blocks<T, N>(lines, i);
     transpose_blocks(rows);
 #pragma GCC unroll 16
     for (Index i = 0; i < kRows; ++i) simd::store(as_pointer<T>(to + (row + i) * to_row), rows[i]);
