@@ -21,13 +21,11 @@ struct DenseProduct {
            holds(bounds(b, k, n).lies_apart_from(of_c));
   }
 
-  // A vector is the same as its transpose.
-  [[gnu::always_inline]] bool b_has_rows() const { return !trans_b || n == 1 || k == 1; }
-
-  [[gnu::always_inline]] SmallProduct<T> small() const {
-    // A column of c is also a row, which fills the vectors.
-    if (trans_a && n == 1) return {1, m, k, b, k, 1, a, m, c, m, nullptr};
-    return {m, n, k, a, trans_a ? 1 : k, trans_a ? m : 1, b, b_has_rows() ? n : k, c, n, nullptr};
+  [[gnu::always_inline]] OrientedProduct<T> small() const {
+    OrientedProduct<T> p{
+        {m, n, k, a, trans_a ? 1 : k, trans_a ? m : 1, b, trans_b ? 1 : n, c, n, nullptr}, true};
+    p.orient(trans_b ? k : 1);
+    return p;
   }
 
   static Bounds bounds(const T* data, Index rows, Index columns) {

@@ -93,8 +93,8 @@ struct PlainMatrix {
 }
 
 template <class T>
-[[gnu::always_inline]] inline bool is_quick(const SmallProduct<T>& p, bool b_has_rows) {
-  return sides_are_up_to(64, p.m, p.n, p.k) || (is_small(p, b_has_rows) && !is_worth_threads(p));
+[[gnu::always_inline]] inline bool is_quick(const OrientedProduct<T>& p) {
+  return sides_are_up_to(64, p.m, p.n, p.k) || (is_small(p) && !is_worth_threads(p));
 }
 
 // Reads matrices of T straight into a small product. Each goes to memory before the next is read,
@@ -103,7 +103,7 @@ template <class T>
 [[gnu::always_inline]] inline bool multiply_small(const DLTensor& a, const DLTensor& b,
                                                   const DLTensor& c) {
   constexpr Index kSize = sizeof(T);
-  SmallProduct<T> p;
+  OrientedProduct<T> p;
   const auto keep = [&p] { __asm__("" : "+m"(p)); };
   PlainMatrix matrix;
   if (!matrix.read_result(c, kSize)) return false;
@@ -123,13 +123,13 @@ template <class T>
   if (!matrix.read_input(b, kSize, of_c) || !holds(matrix.rows == p.k) ||
       !holds(matrix.columns == p.n))
     return false;
-  const bool b_has_rows = matrix.column == 1;
-  if (!holds(b_has_rows) && matrix.row != 1) return false;
+  if (!holds(matrix.column == 1) && matrix.row != 1) return false;
   p.b = reinterpret_cast<const T*>(matrix.data);
-  p.b_line = b_has_rows ? matrix.row : matrix.column;
+  p.b_line = matrix.row;
+  p.orient(matrix.column);
   const SmallKernels<T>* kernels = small_kernels<T>();
-  if (!holds(kernels) || !is_quick(p, b_has_rows)) return false;
-  kernels->run(p, b_has_rows);
+  if (!holds(kernels) || !is_quick(p)) return false;
+  kernels->run(p);
   return true;
 }
 
@@ -168,9 +168,9 @@ bool asks_for_plain_sums(const polyops_matmul_options& options) {
 }
 
 template <class T>
-[[gnu::noinline]] bool choose_if_quick(SmallProduct<T>& p, bool b_has_rows) {
-  if (!is_quick(p, b_has_rows)) return false;
-  known_small_kernels<T>.load(std::memory_order_relaxed)->choose(p, b_has_rows);
+[[gnu::noinline]] bool choose_if_quick(OrientedProduct<T>& p) {
+  if (!is_quick(p)) return false;
+  known_small_kernels<T>.load(std::memory_order_relaxed)->choose(p);
   return true;
 }
 
@@ -178,12 +178,13 @@ template <class T>
 [[gnu::always_inline]] inline bool multiply_dense(const DenseProduct<T>& dense) {
   const SmallKernels<T>* kernels = known_small_kernels<T>.load(std::memory_order_relaxed);
   if (!dense.is_sound()) return false;
-  const auto kernel = kernels->at_once(dense.small(), dense.b_has_rows());
+  OrientedProduct<T> p = dense.small();  // Not const, or GCC would keep it in memory.
+  const auto kernel = kernels->at_once(p);
   if (!holds(kernel)) {
-    SmallProduct<T> p = dense.small();  // Only this one need be in memory.
-    return choose_if_quick(p, dense.b_has_rows());
+    OrientedProduct<T> in_memory = dense.small();
+    return choose_if_quick(in_memory);
   }
-  run_small_panel(kernel, dense.small(), 0, dense.small().n);
+  run_small_panel(kernel, p, 0, p.n);
   return true;
 }
 
@@ -211,20 +212,12 @@ template <class T>
   return run(false, false);
 }
 
-// The first call must take the path that later ones will, to give the same bits.
-template <class T>
-[[gnu::noinline]] int find_and_restart(polyops_context* context, const DLTensor* a,
-                                       const DLTensor* b, DLTensor* c,
-                                       const polyops_matmul_options* options) {
-  return (find_small_kernels<T>() ? polyops_matmul : any_matmul)(context, a, b, c, options);
-}
-
 template <class T>
 [[gnu::always_inline]] inline int expect_dense(polyops_context* context, const DLTensor* a,
                                                const DLTensor* b, DLTensor* c,
                                                const polyops_matmul_options* options) {
   if (!holds(known_small_kernels<T>.load(std::memory_order_relaxed)))
-    return find_and_restart<T>(context, a, b, c, options);
+    return find_and_restart<T, polyops_matmul, any_matmul>(context, a, b, c, options);
   return multiply_if_dense<T>(*a, *b, *c) ? POLYOPS_OK : any_matmul(context, a, b, c, options);
 }
 

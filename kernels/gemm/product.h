@@ -18,6 +18,9 @@ enum class Type : uint8_t { kF32, kF64, kI8, kU8, kI32, kOther };
 // Up to here, requantisation needs only the high half of a product.
 constexpr int32_t kHighestSmallExponent = -2;
 
+// Up to here the time goes to writing c, which is quickest along a few rows at a time.
+constexpr Index kFewTerms = 24;
+
 // Strides are in bytes.
 template <class Byte>
 struct Matrix {

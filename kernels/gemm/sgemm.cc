@@ -1,8 +1,6 @@
 // polyops_sgemm: the short ways for plain matrices, whose full checks could take longer than their
 // product.
 
-#include <utility>
-
 #include "blas.h"
 #include "dense.h"
 
@@ -37,21 +35,21 @@ Scaling<float> blas_scaling(float alpha, float beta) {
 }
 
 template <bool kTransA, bool kTransB>
-[[gnu::noinline]] int sgemm(Call& call, float alpha, float beta) {
+[[gnu::noinline]] int sgemm(const Call& call, float alpha, float beta) {
   const SmallKernels<float>* kernels = small_kernels<float>();
   if (!holds(kernels) || !has_small_sizes(call) || !is_plain(Matrices(call, kTransA, kTransB))) {
     return checked_sgemm(call, kTransA, kTransB, alpha, beta);
   }
+  OrientedProduct<float> p{
+      {call.m, call.n, call.k, call.a, kTransA ? 1 : call.a_row, kTransA ? call.a_row : 1, call.b,
+       kTransB ? 1 : call.b_line, call.c, call.c_row, nullptr},
+      true};
+  p.orient(kTransB ? call.b_line : 1);
   Scaling<float> scaling;
-  if (!is_unscaled(alpha, beta)) {
-    if (alpha == 0) return checked_sgemm(call, kTransA, kTransB, alpha, beta);
-    scaling = blas_scaling(alpha, beta);
-    call.scaling = &scaling;
-  }
-  if (kTransA) std::swap(call.a_row, call.a_column);
-  if (is_small(call, !kTransB)) return kernels->run(call, !kTransB);
-  if (kTransA) std::swap(call.a_row, call.a_column);
-  return checked_sgemm(call, kTransA, kTransB, alpha, beta);
+  if (!is_unscaled(alpha, beta)) p.scaling = &(scaling = blas_scaling(alpha, beta));
+  if ((p.scaling && alpha == 0) || !is_small(p))
+    return checked_sgemm(call, kTransA, kTransB, alpha, beta);
+  return kernels->run(p);
 }
 
 constexpr Index as_index(size_t size) { return static_cast<Index>(size); }
@@ -59,7 +57,7 @@ constexpr Index as_index(size_t size) { return static_cast<Index>(size); }
 [[gnu::noinline]] int any_sgemm(int trans_a, int trans_b, Index m, Index n, Index k, float alpha,
                                 const float* a, Index lda, const float* b, Index ldb, float beta,
                                 float* c, Index ldc) {
-  Call call{m, n, k, a, lda, 1, b, ldb, c, ldc, nullptr};
+  const Call call{m, n, k, a, lda, 1, b, ldb, c, ldc, nullptr};
   if ((trans_a | trans_b) == 0) return sgemm<false, false>(call, alpha, beta);
   if ((trans_a | trans_b) & ~1) return refuse_transposes(trans_a, trans_b);
   if (!trans_b) return sgemm<true, false>(call, alpha, beta);
@@ -78,25 +76,18 @@ template <bool kTransA, bool kTransB, bool kScales>
 [[gnu::noinline]] int run_dense(const float* b, float* c, Index m, Index n, Index k, const float* a,
                                 float alpha, float beta) {
   const DenseProduct<float> dense{m, n, k, a, b, c, kTransA, kTransB};
-  SmallProduct<float> p = dense.small();
+  OrientedProduct<float> p = dense.small();
   Scaling<float> scaling;
   if (kScales) p.scaling = &(scaling = blas_scaling(alpha, beta));
-  if ((kScales && alpha == 0) || !is_small(p, dense.b_has_rows()))
+  if ((kScales && alpha == 0) || !is_small(p))
     return check_dense<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
   const auto* kernels = known_small_kernels<float>.load(std::memory_order_relaxed);
-  return kScales ? kernels->run(p, dense.b_has_rows()) : kernels->choose(p, dense.b_has_rows());
+  return kScales ? kernels->run(p) : kernels->choose(p);
 }
 
-// The first call must take the path that later ones will, to give the same bits.
 template <bool kTransA, bool kTransB>
-[[gnu::noinline]] int find_and_restart(const float* b, float* c, Index m, Index n, Index k,
-                                       const float* a, float alpha, float beta) {
-  if (!find_small_kernels<float>())
-    return check_dense<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
-  const auto size = [](Index side) { return static_cast<size_t>(side); };
-  return polyops_sgemm(kTransA, kTransB, size(m), size(n), size(k), alpha, a, size(kTransA ? m : k),
-                       b, size(kTransB ? k : n), beta, c, size(n));
-}
+[[gnu::noinline]] int start_dense_apart(const float* b, float* c, Index m, Index n, Index k,
+                                        const float* a, float alpha, float beta);
 
 // Jumps straight to a kernel if the product is small enough to have one.
 template <bool kTransA, bool kTransB>
@@ -106,19 +97,21 @@ template <bool kTransA, bool kTransB>
   if (!holds(a) || !holds(b) || !holds(c) || !dense.is_sound())
     return check_dense<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
   const auto* kernels = known_small_kernels<float>.load(std::memory_order_relaxed);
-  if (!holds(kernels)) return find_and_restart<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
+  if (!holds(kernels))
+    return find_and_restart<float, start_dense_apart<kTransA, kTransB>,
+                            check_dense<kTransA, kTransB>>(b, c, m, n, k, a, alpha, beta);
   if (!is_unscaled(alpha, beta))
     return run_dense<kTransA, kTransB, true>(b, c, m, n, k, a, alpha, beta);
-  const SmallProduct<float> p = dense.small();
-  if (const auto kernel = kernels->at_once(p, dense.b_has_rows()); holds(kernel))
+  OrientedProduct<float> p = dense.small();
+  if (const auto kernel = kernels->at_once(p); holds(kernel))
     return run_small_panel(kernel, p, 0, p.n);
   return run_dense<kTransA, kTransB, false>(b, c, m, n, k, a, alpha, beta);
 }
 
-template <bool kTransA>
-[[gnu::noinline]] int start_dense_apart(const float* b, float* c, Index m, Index n, Index k,
-                                        const float* a, float alpha, float beta) {
-  return start_dense<kTransA, false>(b, c, m, n, k, a, alpha, beta);
+template <bool kTransA, bool kTransB>
+int start_dense_apart(const float* b, float* c, Index m, Index n, Index k, const float* a,
+                      float alpha, float beta) {
+  return start_dense<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
 }
 
 template <bool kTransA, bool kTransB>
@@ -131,10 +124,8 @@ template <bool kTransA, bool kTransB>
     return any_sgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
   }
   // With the others out of the way, a tiny product has fewer registers to save.
-  if constexpr (!kTransB) {
-    if (!holds(sides_are_up_to(kTinySide, m, n, k)))
-      return start_dense_apart<kTransA>(b, c, m, n, k, a, alpha, beta);
-  }
+  if (kTransB || !holds(sides_are_up_to(kTinySide, m, n, k)))
+    return start_dense_apart<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
   return start_dense<kTransA, kTransB>(b, c, m, n, k, a, alpha, beta);
 }
 

@@ -7,33 +7,25 @@
 namespace polyops::gemm {
 namespace {
 
-constexpr Index kMostTermsInStrips = 24;
-
 // The kernels use up their product and its scaling, so each item gets new ones.
 template <class T>
 struct SmallItem {
   static constexpr Index kSize = sizeof(T);
 
-  SmallItem(const Product& p, const Item& item)
-      : b_has_rows(p.b.column == kSize),
-        scaling(scaling_of<T>(p)),
-        product{p.m,
-                p.n,
-                p.k,
-                reinterpret_cast<const T*>(item.a.data),
-                p.a.row / kSize,
-                p.a.column / kSize,
-                reinterpret_cast<const T*>(item.b.data),
-                (b_has_rows ? p.b.row : p.b.column) / kSize,
-                reinterpret_cast<T*>(item.c.data),
-                p.c.row / kSize,
-                stores_plain_sums(p) ? nullptr : &scaling} {}
+  [[gnu::noinline]] SmallItem(const Product& p, const Item& item, Index rows)
+      : scaling(scaling_of<T>(p)),
+        product{{rows, p.n, p.k, reinterpret_cast<const T*>(item.a.data), p.a.row / kSize,
+                 p.a.column / kSize, reinterpret_cast<const T*>(item.b.data), p.b.row / kSize,
+                 reinterpret_cast<T*>(item.c.data), p.c.row / kSize,
+                 stores_plain_sums(p) ? nullptr : &scaling},
+                true} {
+    product.orient(p.b.column / kSize);
+  }
 
-  void run() { small_kernels<T>()->run(product, b_has_rows); }
+  void run() { small_kernels<T>()->run(product); }
 
-  bool b_has_rows;
   Scaling<T> scaling;
-  SmallProduct<T> product;
+  OrientedProduct<T> product;
 };
 
 template <class T>
@@ -53,20 +45,17 @@ Index strip_rows(const Product& p) {
 // however large, which the small kernels do best. Even a lone thread takes the rows in strips,
 // since the order of summation depends on their count.
 template <class T>
-bool run_in_strips(const Product& p, SmallItem<T>& first, bool fits_cache) {
+bool run_in_strips(const Product& p, bool fits_cache) {
   const Index height = strip_rows(p);
-  if (!small_kernels<T>()->takes_strips || (!fits_cache && p.k > kMostTermsInStrips)) return false;
-  if (p.m < height || first.product.scaling) return false;
-  if (!first.b_has_rows && p.k > kMostTermsInStrips / 3) return false;
-  first.product.m = height;
-  if (!is_small(first.product, first.b_has_rows)) return false;
+  if (!small_kernels<T>()->takes_strips || (!fits_cache && p.k > kFewTerms)) return false;
+  if (p.m < height || !stores_plain_sums(p)) return false;
+  const SmallItem<T> first(p, {p.a, p.b, p.c, 0}, height);
+  if ((!first.product.b_has_rows && p.k > kFewTerms / 3) || !is_small(first.product)) return false;
   const auto run = [](const void* product, const Part& part) {
     const Product& whole = *static_cast<const Product*>(product);
     for (Index row = part.rows.begin; row < part.rows.end; row += strip_rows(whole)) {
-      SmallItem<T> strip(whole,
-                         {from(part.item.a, row, 0), part.item.b, from(part.item.c, row, 0), 0});
-      strip.product.m = smaller(part.rows.end - row, strip_rows(whole));
-      strip.run();
+      const Item strip{from(part.item.a, row, 0), part.item.b, from(part.item.c, row, 0), 0};
+      SmallItem<T>(whole, strip, smaller(part.rows.end - row, strip_rows(whole))).run();
     }
   };
   return run_in_parts(p, {p.m, 1, height, 1, steps_of<T>(p), 0, run, &p});
@@ -77,15 +66,16 @@ bool run_if_small(const Product& p) {
   constexpr Index kSize = sizeof(T);
   if (p.keyed_b || p.c.column != kSize || (p.b.column != kSize && p.b.row != kSize)) return false;
   if (!small_kernels<T>()) return false;
-  SmallItem<T> first(p, {p.a, p.b, p.c, 0});
-  const bool fits_cache = is_small(first.product, first.b_has_rows);
-  if (!fits_cache || is_worth_threads(first.product)) return run_in_strips(p, first, fits_cache);
+  SmallItem<T> first(p, {p.a, p.b, p.c, 0}, p.m);
+  const bool fits_cache = is_small(first.product);
+  if (!fits_cache || is_worth_threads(first.product)) return run_in_strips<T>(p, fits_cache);
   if (!p.batch) {
     first.run();
     return true;
   }
   const auto run = [](const void* product, const Part& part) {
-    SmallItem<T>(*static_cast<const Product*>(product), part.item).run();
+    const Product& whole = *static_cast<const Product*>(product);
+    SmallItem<T>(whole, part.item, whole.m).run();
   };
   return run_in_parts(p, {1, 1, 1, 1, steps_of<T>(p), 0, run, &p});
 }
@@ -93,38 +83,48 @@ bool run_if_small(const Product& p) {
 }  // namespace
 
 template <class T>
-[[gnu::noinline]] bool suits_small_kernels(const SmallProduct<T>& p, bool b_has_rows) {
+[[gnu::noinline]] int SmallKernels<T>::run(OrientedProduct<T>& p) const {
+  if (const auto kernel = at_once(p)) return run_small_panel(kernel, p, 0, p.n);
+  return choose(p);
+}
+template int SmallKernels<float>::run(OrientedProduct<float>&) const;
+template int SmallKernels<double>::run(OrientedProduct<double>&) const;
+
+template <class T>
+[[gnu::noinline]] bool suits_small_kernels(const OrientedProduct<T>& p) {
   constexpr Index kKiB = 1024 / sizeof(T), kMostForDots = 32;
   if (!sides_are_up_to(kLongestSmallSide, p.m, p.n, p.k)) return false;
   const Index of_a = p.m * p.k, of_b = p.k * p.n;
   // A few short rows need the several sets of sums that small tiles keep, and give threads little
   // to share.
   const Index row_bytes = p.n * Index{sizeof(T)};
-  const Index most_of_b = (b_has_rows && p.m <= 4 && row_bytes <= 256 ? 768 : 256) * kKiB;
+  const Index most_of_b = (p.b_has_rows && p.m <= 4 && row_bytes <= 256 ? 768 : 256) * kKiB;
   if (of_a > 512 * kKiB || of_b > most_of_b) return false;
   // With few terms, c has that cache to itself.
-  if (p.m * p.n > (p.k <= kMostTermsInStrips ? 1024 : 256) * kKiB) return false;
+  if (p.m * p.n > (p.k <= kFewTerms ? 1024 : 256) * kKiB) return false;
 
   // A matrix that is read only once comes from that cache sooner in the long streams of the other
   // paths, above all where dot products read it.
   // A narrow b is one stream anyway, and a few rows of a would not repay packing it.
-  const bool is_narrow = b_has_rows && p.n > 1 && row_bytes <= 512;
-  const bool b_is_read_once = !is_narrow && p.m <= (p.a_column == 1 && !b_has_rows ? 8 : 1);
+  const bool is_narrow = p.b_has_rows && p.n > 1 && row_bytes <= 512;
+  const bool b_is_read_once = !is_narrow && p.m <= (p.a_column == 1 && !p.b_has_rows ? 8 : 1);
   const bool a_is_read_once = p.n <= (p.a_column == 1 && !(is_narrow && p.m <= 24) ? 2 : 1);
   if ((a_is_read_once || b_is_read_once) && of_a + of_b > 80 * kKiB) return false;
 
-  if (b_has_rows) return p.k * p.b_line <= most_of_b;
+  if (p.b_has_rows) return p.k * p.b_line <= most_of_b;
   return can_copy_b(p) || (p.a_column == 1 && !p.scaling && smaller(p.m, p.n) <= kMostForDots);
 }
-template bool suits_small_kernels(const SmallProduct<float>&, bool);
-template bool suits_small_kernels(const SmallProduct<double>&, bool);
+template bool suits_small_kernels(const OrientedProduct<float>&);
+template bool suits_small_kernels(const OrientedProduct<double>&);
 
 template <class T>
 const SmallKernels<T>* find_small_kernels() {
-  if (!tuned_product_is_on()) return nullptr;
-  const auto* kernels = static_cast<const SmallKernels<T>*>(
-      sizeof(T) == sizeof(float) ? polyops_gemm_small_f32() : polyops_gemm_small_f64());
+  const auto* kernels =
+      static_cast<const SmallKernels<T>*>(!tuned_product_is_on()       ? nullptr
+                                          : sizeof(T) == sizeof(float) ? polyops_gemm_small_f32()
+                                                                       : polyops_gemm_small_f64());
   known_small_kernels<T>.store(kernels, std::memory_order_relaxed);
+  lacks_small_kernels.store(!kernels, std::memory_order_relaxed);
   return kernels;
 }
 template const SmallKernels<float>* find_small_kernels();

@@ -22,6 +22,27 @@ struct SmallProduct {
   Scaling<T>* scaling;  // Null for the plain sums.
 };
 
+template <class T>
+[[gnu::always_inline]] constexpr bool has_bias(const SmallProduct<T>& p) {
+  return p.scaling && p.scaling->bias;
+}
+
+// What every way to the kernels makes of its arguments, so that all choose the same kernel.
+template <class T>
+struct OrientedProduct : SmallProduct<T> {
+  // Until now, b_line led from row to row. Unless b is one column, it or b_column is 1.
+  [[gnu::always_inline]] void orient(Index b_column) {
+    SmallProduct<T>& p = *this;
+    b_has_rows = b_column == 1 || p.n == 1;
+    if (!b_has_rows) p.b_line = b_column;
+    // A contiguous column of c is also a row, which fills the vectors.
+    if (p.a_column != 1 && p.n == 1 && p.a_row == 1 && p.c_row == 1 && !has_bias(p))
+      p = {1, p.m, p.k, p.b, p.k, p.b_line, p.a, p.a_column, p.c, p.m, p.scaling};
+  }
+
+  bool b_has_rows;
+};
+
 // Kernels return 0, so that an entry point can end by jumping to one. This kind uses up its
 // product.
 template <class T>
@@ -69,8 +90,8 @@ template <class T>
 
 // Whether there are so few results that each is best summed alone, from contiguous terms.
 template <class T>
-[[gnu::always_inline]] constexpr bool is_a_few_dots(const SmallProduct<T>& p, bool b_has_rows) {
-  if (p.a_column != 1 || p.k == 1 || p.scaling || (b_has_rows && (p.n != 1 || p.b_line != 1)))
+[[gnu::always_inline]] constexpr bool is_a_few_dots(const OrientedProduct<T>& p) {
+  if (p.a_column != 1 || p.k == 1 || p.scaling || (p.b_has_rows && (p.n != 1 || p.b_line != 1)))
     return false;
   // Adding up the lanes costs as much as 128 bytes of terms.
   const Index count = p.m * p.n;
@@ -81,26 +102,23 @@ template <class T>
 template <class T>
 struct SmallKernels {
   // The kernel for a product so quick that any other choice would show. Otherwise it is null.
-  [[gnu::always_inline]] PanelKernel<T> at_once(const SmallProduct<T>& p, bool b_has_rows) const {
+  [[gnu::always_inline]] PanelKernel<T> at_once(const OrientedProduct<T>& p) const {
     // A column with many terms would leave most of each vector idle.
-    if (__builtin_expect(b_has_rows && sides_are_up_to(kTinySide, p.m, p.n, p.k), true) &&
+    if (__builtin_expect(p.b_has_rows && sides_are_up_to(kTinySide, p.m, p.n, p.k), true) &&
         (__builtin_expect(p.n > 1, true) || p.k < 8)) {
       return chosen(p.m, p.n);
     }
-    if (is_a_few_dots(p, b_has_rows)) return known(each_dot);
-    if (b_has_rows && sides_are_up_to(kTinySide, p.m, 1, p.k) && p.n > Index{kTinySide} &&
+    if (is_a_few_dots(p)) return known(each_dot);
+    if (p.b_has_rows && sides_are_up_to(kTinySide, p.m, 1, p.k) && p.n > Index{kTinySide} &&
         p.n <= 1024)
       return chosen(p.m, choice_of_wide(p.n));
     return nullptr;
   }
 
-  [[gnu::noinline]] int run(SmallProduct<T>& p, bool b_has_rows) const {
-    if (const auto kernel = at_once(p, b_has_rows)) return run_small_panel(kernel, p, 0, p.n);
-    return choose(p, b_has_rows);
-  }
+  int run(OrientedProduct<T>& p) const;
 
-  [[gnu::always_inline]] int choose(SmallProduct<T>& p, bool b_has_rows) const {
-    return (b_has_rows ? with_rows_of_b : with_columns_of_b)(p);
+  [[gnu::always_inline]] int choose(OrientedProduct<T>& p) const {
+    return (p.b_has_rows ? with_rows_of_b : with_columns_of_b)(p);
   }
 
   [[gnu::always_inline]] PanelKernel<T> chosen(Index m, Index n) const {
@@ -122,11 +140,11 @@ struct SmallKernels {
 
 // Whether the operands stay in a usual second cache, and the kernels can read b.
 template <class T>
-bool suits_small_kernels(const SmallProduct<T>& p, bool b_has_rows);
+bool suits_small_kernels(const OrientedProduct<T>& p);
 
 template <class T>
-[[gnu::always_inline]] inline bool is_small(const SmallProduct<T>& p, bool b_has_rows) {
-  return sides_are_up_to(64, p.m, p.n, p.k) || suits_small_kernels(p, b_has_rows);
+[[gnu::always_inline]] inline bool is_small(const OrientedProduct<T>& p) {
+  return sides_are_up_to(64, p.m, p.n, p.k) || suits_small_kernels(p);
 }
 
 // Whether a small product takes several microseconds. polyops_matmul then takes it in strips or by
@@ -139,6 +157,8 @@ template <class T>
 template <class T>
 POLYOPS_HIDDEN inline std::atomic<const SmallKernels<T>*> known_small_kernels{nullptr};
 
+POLYOPS_HIDDEN inline std::atomic<bool> lacks_small_kernels{false};
+
 template <class T>
 [[gnu::cold]] const SmallKernels<T>* find_small_kernels();
 
@@ -146,7 +166,15 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] inline const SmallKernels<T>* small_kernels() {
   const SmallKernels<T>* known = known_small_kernels<T>.load(std::memory_order_relaxed);
-  return known ? known : find_small_kernels<T>();
+  if (__builtin_expect(known != nullptr, true)) return known;
+  return lacks_small_kernels.load(std::memory_order_relaxed) ? nullptr : find_small_kernels<T>();
+}
+
+// For a way to the kernels that has no registers to spare for finding them. It starts again, since
+// the first call must take the path that later ones will, to give the same bits.
+template <class T, auto kRestart, auto kWithoutKernels, class... Arguments>
+[[gnu::noinline]] int find_and_restart(Arguments... arguments) {
+  return (small_kernels<T>() ? kRestart : kWithoutKernels)(arguments...);
 }
 
 // Runs the product if it is a small one of floats.

@@ -22,9 +22,6 @@ constexpr Index kMostTerms = 384;
 // Each row of a far b is a page to translate and a stream to prefetch.
 constexpr Index kMostFarRows = 128;
 
-// Up to here the time goes to writing c, which is quickest along a few rows at a time.
-constexpr Index kFewTerms = 24;
-
 // Below this, the hardware's own prefetcher follows a and c.
 constexpr Index kManyTerms = 96;
 

@@ -85,7 +85,7 @@ int run_with_rows_of_b(SmallProduct<T>& p) {
     if (p.a_column == 1 && rows.has_short_rows(p)) return rows.run(p);
     const bool by_dots =
         p.a_column == 1 && p.b_line == 1 && p.k >= kLeastSmallDotTerms && !p.scaling;
-    if (by_dots || (p.a_row == 1 && !(p.scaling && p.scaling->bias))) {
+    if (by_dots || (p.a_row == 1 && !has_bias(p))) {
       std::swap(p.m, p.n);
       std::swap(p.a, p.b);
       std::swap(by_dots ? p.a_row : p.a_column, p.b_line);
@@ -99,15 +99,11 @@ template <class T>
 int run_with_columns_of_b(SmallProduct<T>& p) {
   using Cost = SmallCosts<T>;
   const Index m = p.m, n = p.n, k = p.k;
-  if (n == 1 || (k == 1 && p.b_line == 1)) {
-    p.b_line = 1;
-    return run_with_rows_of_b(p);
-  }
   const RowsByVector<T> columns{p.b, n, p.b_line, p.a, p.a_column};
   if (m == 1 && columns.has_short_rows(p)) return columns.run(p);
   if (!can_copy_b(p)) return run_small_dots(p);
   // Too few terms to transpose in vectors, but the transposed product reads b as it lies.
-  if (m == 1 && k < kLeastSmallDotTerms && !(p.scaling && p.scaling->bias)) {
+  if (m == 1 && k < kLeastSmallDotTerms && !has_bias(p)) {
     p = {n, 1, k, p.b, p.b_line, 1, p.a, p.a_column, p.c, 1, p.scaling};
     return run_small_tiles(p);
   }

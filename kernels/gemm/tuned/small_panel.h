@@ -32,7 +32,7 @@ template <class T>
   for (Index column = 0, n; column < p.n; column += n) {
     n = share_of_columns<T>(p.n - column, widest);
     run_small_panel(panel_kernel<T>(Shapes::width_holding(n), p.m), p, column, n);
-    if (p.scaling && p.scaling->bias) p.scaling->bias += n;
+    if (has_bias(p)) p.scaling->bias += n;
   }
   return POLYOPS_OK;
 }
