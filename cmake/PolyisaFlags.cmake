@@ -133,11 +133,11 @@ endfunction()
 
 function(_polyisa_set_dispatcher_flags)
   set(source "${POLYISA_GENERATED_DIR}/${POLYISA_LIBRARY}_dispatch.cc")
-  _polyisa_options(runs_once -Os)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    # These take a third of its time to compile, and save next to no space.
-    list(APPEND runs_once -fno-tree-vrp -fno-tree-pre -fno-gcse -fno-tree-pta -fno-ipa-modref
-      -fno-tree-dominator-opts -fno-thread-jumps -fno-schedule-insns2 -fno-dse)
+    # Against -Os, this costs 4 KB and saves two fifths of the time to compile.
+    set(runs_once -Og)
+  else()
+    _polyisa_options(runs_once -Os)
   endif()
   set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS ${runs_once})
   # Only cpuinfo's header is used, and the compiler looks for it: the library never links cpuinfo.

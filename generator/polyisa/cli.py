@@ -1,6 +1,8 @@
 """The `polyisa` command."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -28,6 +30,9 @@ def _parser(first_word: str) -> argparse.ArgumentParser:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    # Nearly all that a command allocates lives to its end, so collecting would only rescan it.
+    gc.disable()
+    atexit.register(gc.freeze)
     words = sys.argv[1:] if words is None else words
     parser = _parser(words[0] if words else "")
     arguments = parser.parse_args(words)

@@ -86,6 +86,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        optimized=False,  # Folding constants takes longer than most templates ever run.
     )
     environment.filters.update({f.__name__: f for f in (c_string, c_comment, cmake_string, code)})
     return environment

@@ -22,12 +22,12 @@ TOOLS = {
     "aarch64-gcc": ["aarch64-linux-gnu-g++"],
     "aarch64-clang": ["clang++-19", "--target=aarch64-linux-gnu"],
 }
-COVERING = {("gcc", "-Os"), ("clang-19", "-O0")}
+COVERING = {("gcc", "-Og"), ("clang-19", "-O0")}
 
 
 def cases():
     for tool in TOOLS:
-        for level in ("-O0", "-Os", "-O3"):
+        for level in ("-O0", "-Og", "-Os", "-O3"):
             yield pytest.param(
                 tool, level, marks=() if (tool, level) in COVERING else pytest.mark.slow
             )

@@ -1,6 +1,5 @@
 """Writes a library's sources, for any build system."""
 
-import gc
 import platform
 import re
 from argparse import ArgumentParser, Namespace
@@ -48,8 +47,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    # Nearly all that is allocated lives to the end, so collecting would only rescan it.
-    gc.disable()
     plan = make_plan(
         read_spec(arguments.spec),
         arguments.arch,
