@@ -25,6 +25,11 @@ bool is_better_transposed(const Product& p) {
   return p.c.column != p.c.row;
 }
 
+bool run_kernel(const Product& p) {
+  if (p.c_type == Type::kF32) return polyops_gemm_f32(&p);
+  return p.c_type == Type::kF64 ? polyops_gemm_f64(&p) : polyops_gemm_i8(&p);
+}
+
 template <size_t kSize>
 void copy_elements_of(const Input& source, const Output& to, Index rows, Index columns) {
   for (Index row = 0; row < rows; ++row) {
@@ -68,13 +73,10 @@ int multiply(const char* function, Product& p) {
   prefer_unit_strides(p.b, p.k, p.n, size_of(p.b_type));
   prefer_unit_strides(p.c, p.m, p.n, size_of(p.c_type));
   if (is_better_transposed(p)) transpose(p);
-  if (multiply_if_small(p)) return POLYOPS_OK;
 
   HeldScratch scratch{};
   p.scratch = &scratch;
-  const int done = p.c_type == Type::kF32   ? polyops_gemm_f32(&p)
-                   : p.c_type == Type::kF64 ? polyops_gemm_f64(&p)
-                                            : polyops_gemm_i8(&p);
+  const bool done = multiply_if_small(p) || run_kernel(p);
   release_scratch(p);
   p.scratch = nullptr;
   if (done) return POLYOPS_OK;
