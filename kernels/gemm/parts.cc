@@ -22,6 +22,16 @@ struct Cut {
                : 0;
   }
 
+  // By what factor one more cut would raise the time of all the threads together. They wait for the
+  // longest piece, and each piece reads the other operand anew.
+  double waste() const {
+    const auto time = [&](Index pieces) {
+      const Index longest = smaller(divide_up(units(), pieces) * unit, length);
+      return static_cast<double>(pieces * (longest + least_spare / 128));
+    };
+    return time(count + 1) / time(count);
+  }
+
   Span piece(Index index) const {
     const Index each = units() / count, longer = units() % count;
     const Index begin = (index * each + smaller(index, longer)) * unit;
@@ -29,11 +39,15 @@ struct Cut {
   }
 };
 
-// Cuts the roomier side until the parts are a multiple of the threads, or all they are worth.
+// Cuts until the parts are a multiple of the threads, or all they are worth. Spare parts come from
+// the roomier side.
 void cut_matrix(Cut& rows, Cut& columns, Index items, Index threads, Index most) {
   for (;;) {
-    Cut& cut = rows.room() > columns.room() ? rows : columns;
     const Index parts = items * rows.count * columns.count;
+    const bool is_needed = parts < threads && rows.room() != 0 && columns.room() != 0;
+    const bool cuts_rows =
+        is_needed ? rows.waste() <= columns.waste() : rows.room() > columns.room();
+    Cut& cut = cuts_rows ? rows : columns;
     const Index more = parts / cut.count * (cut.count + 1);
     if (cut.room() == 0 || (parts >= threads && more > most)) return;
     if (parts % threads == 0 && cut.room() < 1) return;

@@ -47,7 +47,9 @@ Index strip_rows(const Product& p) {
 template <class T>
 bool run_in_strips(const Product& p, bool fits_cache) {
   const Index height = strip_rows(p);
-  if (!small_kernels<T>()->takes_strips || (!fits_cache && p.k > kFewTerms)) return false;
+  if (!small_kernels<T>()->takes_strips) return false;
+  // With many terms, wide rows repay a plan, which aligns b and cuts c more evenly.
+  if (p.k > kFewTerms && (!fits_cache || p.n * Index{sizeof(T)} > 128)) return false;
   if (p.m < height || !stores_plain_sums(p)) return false;
   const SmallItem<T> first(p, {p.a, p.b, p.c, 0}, height);
   if ((!first.product.b_has_rows && p.k > kFewTerms / 3) || !is_small(first.product)) return false;
