@@ -13,6 +13,9 @@ namespace {
 template <class Step>
 constexpr Index kSpan = Step::kColumns* Step::kDepth;
 
+// Loops that only convert bytes prefetch so far, since the hardware stops at each page.
+constexpr Index kPackingAhead = 2048;
+
 // Bytes that are not contiguous go through the stack, in squares of this side.
 constexpr Index kSquare = 64;
 
@@ -69,10 +72,12 @@ template <class To, Index kHeight>
 void pack_contiguous(const Input& lines, Index count, Index length, uint8_t flip, char* to,
                      Index to_stride) {
   constexpr Index kWidth = simd::kLanes<To>;
+  const Index ahead = divide_up(kPackingAhead, length) * lines.row;
   for (Index index = 0; index < count; ++index) {
     const char* line = from(lines, index, 0).data;
     To* packed = as_pointer<To>(to + index / kHeight * to_stride) + index % kHeight * 8;
     for (Index i = 0; i < length; i += kWidth, packed += kHeight * kWidth) {
+      __builtin_prefetch(line + ahead + i);
       const auto terms = load_terms<To, kWidth>(line + i, length - i, flip);
       if constexpr (kHeight == 1) {
         simd::store(packed, terms);

@@ -109,6 +109,17 @@ class TileLoops {
         steps -= kGroups * ahead.steps;
       }
     }
+    if constexpr (kIsWinograd<Step> && kGroups * kVectors == 8) {
+      // Its step fills the front of the core, which has no room for the instructions of a loop.
+      for (; steps > 4; steps = held(steps - 4)) {
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; ++i) {
+          sums.step(place.a, place.b);
+          place.a.first[0] += kStepBytesOfA<Step>;
+          place.b.first[0] += kStepBytesOfB<Step>;
+        }
+      }
+    }
     add_steps(sums, tile, place, steps);
     if constexpr (kIsWinograd<Step>) {
 #pragma GCC unroll 8

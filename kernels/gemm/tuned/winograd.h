@@ -32,12 +32,14 @@ struct WinogradStep : ByteOperands<int16_t, 4> {
     return simd::load<OfB::kSize>(as_pointer<B>(b));
   }
 
-  // As one statement, or the compiler runs out of registers.
+  // Volatile, or the compiler gathers the additions first and runs out of registers.
   POLYISA_INLINE static Sums multiply_add(Sums sums, OfA a, OfB b) {
     Sums::Register total = sums.raw, first, second;
-    __asm__("vpaddw %6, %3, %1\n\tvpaddw %5, %4, %2\n\tvpmaddwd %1, %2, %2\n\tvpaddd %2, %0, %0"
-            : "+v"(total), "=&v"(first), "=&v"(second)
-            : "v"(a.lo.raw), "v"(a.hi.raw), "v"(b.lo.raw), "v"(b.hi.raw));
+    __asm__ volatile("vpaddw %2, %1, %0" : "=v"(first) : "v"(a.lo.raw), "v"(b.hi.raw));
+    __asm__ volatile("vpaddw %2, %1, %0" : "=v"(second) : "v"(a.hi.raw), "v"(b.lo.raw));
+    __asm__ volatile("vpmaddwd %2, %1, %1\n\tvpaddd %1, %0, %0"
+                     : "+v"(total), "+v"(first)
+                     : "v"(second));
     return {total};
   }
 
@@ -62,6 +64,7 @@ struct WinogradStep : ByteOperands<int16_t, 4> {
     constexpr Index kPair = kStepBytesOfB<Pairs>;
     Sums sums{};
     for (Index left = depth; left > 0; left -= 4, stream += 2 * kPair, to += 4 * kPair) {
+      __builtin_prefetch(stream + kPackingAhead);
       const OfB terms{Pairs::load_b(stream), left > 2 ? Pairs::load_b(stream + kPair) : Half{}};
       simd::store(as_pointer<B>(to), terms);
       sums = simd::dot_add(sums, terms.lo, terms.hi);
