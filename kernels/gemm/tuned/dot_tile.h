@@ -98,7 +98,8 @@ struct DotTile {
     POLYISA_INLINE Vec<To, kWidth> of(const char* line) const {
       return load_terms<To, kWidth>(line + at, count, flip);
     }
-    POLYISA_INLINE Terms unflipped() const { return {at, count, 0}; }
+    // Vectors of integers are packed, and so padded.
+    POLYISA_INLINE Terms of_vectors() const { return {at, kIsFloat<Step> ? count : kWidth, 0}; }
   };
 
   // The last whole vector of a line, without the terms that have been summed.
@@ -110,7 +111,7 @@ struct DotTile {
       const auto summed = simd::first_lanes<To, kWidth>(static_cast<size_t>(kWidth - count));
       return simd::load<kWidth>(as_pointer<To>(line + at)) & ~summed;
     }
-    POLYISA_INLINE LastTerms unflipped() const { return *this; }
+    POLYISA_INLINE LastTerms of_vectors() const { return *this; }
   };
 
   template <class Which>
@@ -119,7 +120,7 @@ struct DotTile {
     OfB of_b[kColumns];
 #pragma GCC unroll 8
     for (int v = 0; v < kColumns; ++v) {
-      of_b[v] = terms.unflipped().template of<typename OfB::Element>(vectors + v * stride);
+      of_b[v] = terms.of_vectors().template of<typename OfB::Element>(vectors + v * stride);
     }
 #pragma GCC unroll 8
     for (int r = 0; r < kLines; ++r) {

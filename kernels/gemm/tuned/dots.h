@@ -64,7 +64,7 @@ class Dots {
                                       transposed_ ? p_.a_zero_point : p_.b_zero_point, part.scratch,
                                       stride_, of_lines_.zero_point ? centred_sums : nullptr);
       if (count > count_)
-        __builtin_memset(part.scratch + count_ * stride_, 1, static_cast<size_t>(p_.k));
+        __builtin_memset(part.scratch + count_ * stride_, 1, static_cast<size_t>(stride_));
     }
     const Index width = divide_up(count, divide_up(count, kMostDotColumns<Step>));
     // Lines that are read more than once must still be in the first cache.

@@ -36,7 +36,7 @@ POLYISA_INLINE Tile<typename Step::Sum> tile_for(const Product& p, Span terms) {
 }
 
 template <class Step>
-POLYISA_INLINE void cover_panel(Tile<typename Step::Sum>& tile, Index rows, Index vectors) {
+[[gnu::noinline]] void cover_panel(Tile<typename Step::Sum>& tile, Index rows, Index vectors) {
   using Kernels = TileKernels<Step>;
   if (kIsFloat<Step> && tile.b_copy) {
     const Index height = Kernels::height_of(vectors);
