@@ -34,34 +34,25 @@ Scaling<float> blas_scaling(float alpha, float beta) {
   return {alpha, beta, beta != 0, false, 0, 0, nullptr};
 }
 
-template <bool kTransA, bool kTransB>
-[[gnu::noinline]] int sgemm(const Call& call, float alpha, float beta) {
-  const SmallKernels<float>* kernels = small_kernels<float>();
-  if (!holds(kernels) || !has_small_sizes(call) || !is_plain(Matrices(call, kTransA, kTransB))) {
-    return checked_sgemm(call, kTransA, kTransB, alpha, beta);
-  }
-  OrientedProduct<float> p{
-      {call.m, call.n, call.k, call.a, kTransA ? 1 : call.a_row, kTransA ? call.a_row : 1, call.b,
-       kTransB ? 1 : call.b_line, call.c, call.c_row, nullptr},
-      true};
-  p.orient(kTransB ? call.b_line : 1);
-  Scaling<float> scaling;
-  if (!is_unscaled(alpha, beta)) p.scaling = &(scaling = blas_scaling(alpha, beta));
-  if ((p.scaling && alpha == 0) || !is_small(p))
-    return checked_sgemm(call, kTransA, kTransB, alpha, beta);
-  return kernels->run(p);
-}
-
 constexpr Index as_index(size_t size) { return static_cast<Index>(size); }
 
 [[gnu::noinline]] int any_sgemm(int trans_a, int trans_b, Index m, Index n, Index k, float alpha,
                                 const float* a, Index lda, const float* b, Index ldb, float beta,
                                 float* c, Index ldc) {
-  const Call call{m, n, k, a, lda, 1, b, ldb, c, ldc, nullptr};
-  if ((trans_a | trans_b) == 0) return sgemm<false, false>(call, alpha, beta);
   if ((trans_a | trans_b) & ~1) return refuse_transposes(trans_a, trans_b);
-  if (!trans_b) return sgemm<true, false>(call, alpha, beta);
-  return trans_a ? sgemm<true, true>(call, alpha, beta) : sgemm<false, true>(call, alpha, beta);
+  const Call call{m, n, k, a, lda, 1, b, ldb, c, ldc, nullptr};
+  const SmallKernels<float>* kernels = small_kernels<float>();
+  if (holds(kernels) && has_small_sizes(call) && is_plain(Matrices(call, trans_a, trans_b))) {
+    OrientedProduct<float> p{
+        {m, n, k, a, trans_a ? 1 : lda, trans_a ? lda : 1, b, trans_b ? 1 : ldb, c, ldc, nullptr},
+        true};
+    p.orient(trans_b ? ldb : 1);
+    Scaling<float> scaling;
+    if (!is_unscaled(alpha, beta)) p.scaling = &(scaling = blas_scaling(alpha, beta));
+    if ((!p.scaling || alpha != 0) && is_small(p)) return kernels->run(p);
+  }
+  return checked_sgemm({m, n, k, a, lda, 1, b, ldb, c, ldc, nullptr}, trans_a, trans_b, alpha,
+                       beta);
 }
 
 // The arguments of these two all fit registers, so the quick checks need not keep the others.
