@@ -93,9 +93,10 @@ template <class T>
 [[gnu::always_inline]] constexpr bool is_a_few_dots(const OrientedProduct<T>& p) {
   if (p.a_column != 1 || p.k == 1 || p.scaling || (p.b_has_rows && (p.n != 1 || p.b_line != 1)))
     return false;
-  // Adding up the lanes costs as much as 128 bytes of terms.
+  // Adding up the lanes costs as much as 128 bytes of terms. A tile of dots takes longer to start,
+  // and then as long as two alone.
   const Index count = p.m * p.n;
-  return count == 1 || (count < 24 && count * (p.k * Index{sizeof(T)} + 128) <= 3072);
+  return count < 24 && (count - 2) * p.k * Index{sizeof(T)} + count * 128 <= 2816;
 }
 
 // The kernels of one target.

@@ -97,8 +97,9 @@ template <class T>
 
 // A PanelKernel for plain sums of two or more terms, which are contiguous in a and b.
 template <class T>
-int run_each_dot(Index a_row, Index b_column, const T* b, Index n, Index k, const T* a,
-                 Index a_column, Index m, const Scaling<T>* scaling, T* c, Index c_row) {
+[[gnu::noinline]] int run_each_dot(Index a_row, Index b_column, const T* b, Index n, Index k,
+                                   const T* a, Index a_column, Index m, const Scaling<T>* scaling,
+                                   T* c, Index c_row) {
   if (k > 16 * Index{simd::kLanes<T>})
     return run_each_long_dot(a_row, b_column, b, n, k, a, a_column, m, scaling, c, c_row);
   store_each_dot(a, a_row, m, b, b_column, n, k, c, c_row);
@@ -172,11 +173,18 @@ template <class T>
     } else {
       rows = p.m <= kMostDotRows ? p.m : smaller(divide_up(p.m, 2), kMostDotRows);
       if (rows == 1 && p.n >= 8) done = run_dot_groups<T, kLanes, 1, 8>(p, done, p.n, c_column);
+      if constexpr (kRegisters == 32) {
+        if (rows == 2 && p.n >= 8) done = run_dot_groups<T, kLanes, 2, 8>(p, done, p.n, c_column);
+      }
       // With so few rows, loads take the time, even those of a column that stands in.
       const Index end = rows <= 2 ? (p.n + 1) & ~Index{3} : p.n;
       if (done < end) done = dot_groups_of<T, 4>(rows, kAll)(p, done, smaller(end, p.n), c_column);
-      if (done < p.n)
-        dot_groups_of<T, 2>(rows, std::make_index_sequence<2>{})(p, done, p.n, c_column);
+      if (done < p.n && rows == 2) {
+        run_dot_groups<T, kLanes, 2, 2>(p, done, p.n, c_column);
+      } else if (done < p.n) {
+        run_each_dot<T>(p.b_line, 0, p.a, 1, p.k, p.b + done * p.b_line, 1, p.n - done, nullptr,
+                        p.c + done * c_column, c_column);
+      }
     }
     if ((p.m -= rows) == 0) return POLYOPS_OK;
     p.a += rows * p.a_row;
