@@ -62,8 +62,9 @@ TEST_P(Small, BandsOfRows) {
 // Every shape of panel that stays in registers, and rows on both sides of one pass.
 TEST_P(Small, FewTerms) {
   for (int trial = 0; trial < (is_quick() ? 40 : 3000); ++trial) {
-    ASSERT_TRUE(draw({random.between(1, 60), random.between(1, 150 >> random.between(0, 4)),
-                      random.between(1, random.one_in(2) ? 7 : 17)})
+    ASSERT_TRUE(draw({random.between(1, 120 >> random.between(0, 1)),
+                      random.between(1, 150 >> random.between(0, 4)),
+                      random.between(1, random.one_in(2) ? 9 : 17)})
                     ->passes());
   }
 }

@@ -37,17 +37,18 @@ template <class T>
   return POLYOPS_OK;
 }
 
-// A few rows at a time, so that the lines of c that two panels share are still at hand.
+// Enough rows at a time to repay loading a panel, and so few that the lines of c that two panels
+// share are still at hand.
 template <class T>
 [[gnu::noinline]] int run_shallow_panels(SmallProduct<T>& p) {
   using Shapes = TileShapes<T>;
-  constexpr Index kLanes = Shapes::kLanes, kHeight = 192 / simd::kLanes<float>;
+  constexpr Index kLanes = Shapes::kLanes, kHeight = 48;
   const Index widest = (p.k <= most_shallow_terms(4) ? 4 : 3) * kLanes;
   for (Index left = p.m; left > 0; left -= p.m, p.a += p.m * p.a_row, p.c += p.m * p.c_row) {
     p.m = left < 2 * kHeight ? left : kHeight;
     for (Index first = 0, n; first < p.n; first += n) {
       n = share_of_columns<T>(p.n - first, widest);
-      run_small_panel(shallow_kernel<T>(Shapes::width_of(divide_up(n, kLanes)), p.k), p, first, n);
+      run_small_panel(shallow_kernel<T>(Shapes::width_of(divide_up(n, kLanes))), p, first, n);
     }
   }
   return POLYOPS_OK;
@@ -60,9 +61,8 @@ template <class T>
   constexpr Index kLanes = simd::kLanes<T>;
   // Aligning the stores pays in long rows, and sooner where pairs of them share their loads.
   if (p.k == 1 && p.n > (p.m >= 2 * kLanes ? 4 : 12) * kLanes) return run_outer_product(p);
-  // Enough rows must repay loading each panel, and more if it is a narrow one.
-  if (p.k <= most_shallow_terms(p.m > 4 * kMostBandRows ? 3 : 4) && p.m > kMostBandRows)
-    return run_shallow_panels(p);
+  // Enough rows must repay loading each panel.
+  if (p.k <= most_shallow_terms(3) && p.m > kMostBandRows) return run_shallow_panels(p);
   // Each band reads all of b.
   if (p.k <= 64 || p.m <= kMostBandRows) return run_bands(p);
   if (p.n <= TileShapes<T>::kMostInOnePanel)

@@ -18,95 +18,99 @@ constexpr Index kMostShallowTerms = !kHasDeepPanels  ? 6
                                     : sizeof(T) == 4 ? 12
                                                      : 16;
 
-// Beside the panel, the registers hold a row of sums and an element of a.
+// Beside the panel, the registers hold a row of sums and an element of a. Past 8 terms, the stores
+// take so little of a tile's time that it is as quick.
 constexpr Index most_shallow_terms(Index vectors) {
-  return smaller((kRegisters - 1) / vectors - 1, vectors == 1 ? 6 : 4);
+  return smaller((kRegisters - 1) / vectors - 1, vectors == 1 ? 6 : 8);
 }
 
-template <class T, size_t N, int kVectors, int kTerms>
-struct ShallowPanel {
-  static constexpr Index kSize = sizeof(T);
+// Every count of terms has its own loop over the rows, and they share the loading of b.
+template <class T, size_t N, int kVectors, Edge kEdge, int kMostTerms>
+class ShallowPanel {
+ public:
+  POLYISA_INLINE explicit ShallowPanel(const SmallProduct<T>& p)
+      : columns_{p.n},
+        a_(reinterpret_cast<const char*>(p.a)),
+        a_row_(p.a_row * kSize),
+        a_column_(held(p.a_column * kSize)),
+        c_(p.c),
+        c_row_(p.c_row),
+        rows_left_(p.m) {}
 
-  // A jump back for each of the lightest rows would take longer than the row.
-  static constexpr int kRowsInALoop = kVectors == 1 && kTerms <= 2 ? 4
-                                      : kTerms * kVectors <= 3     ? 2
-                                                                   : 1;
-
-  template <class Columns>
-  static constexpr bool kIsInHalves =
-      !simd::kHasMaskedMemory && std::is_same_v<Columns, TileColumns<T, N, 1, Edge::kOverlaps>>;
-
-  template <size_t kLanes, class Columns>
-  struct Rows {
-    using Step = FloatStep<T, kLanes>;
-
-    // False once there are no more.
-    template <int kCount = kIsInHalves<Columns> ? 1 : kRowsInALoop>
-    POLYISA_INLINE bool store_some() {
-      Vec<T, kLanes> sums[kVectors];
-#pragma GCC unroll 16
-      for (int t = 0; t < kTerms; ++t) {
-        const auto of_a = Step::load_a(terms.at(t));
+  template <int kTerms = 1>
+  POLYISA_INLINE int run(const T* b, Index b_row, Index k) {
 #pragma GCC unroll 4
-        for (int v = 0; v < kVectors; ++v) {
-          sums[v] = simd::opaque(t == 0 ? of_a * of_b[t][v]
-                                        : Step::multiply_add(sums[v], of_a, of_b[t][v]));
-        }
-      }
-#pragma GCC unroll 4
-      for (int v = 0; v < kVectors; ++v, keep_order()) columns.store(c, v, sums[v]);
-      terms.move(a_row);
-      c = held(c + c_row);
-      if (__builtin_expect(--left == 0, false)) return false;
-      if constexpr (kCount > 1) return store_some<kCount - 1>();
-      return true;
+    for (int v = 0; v < kVectors; ++v) of_b_[kTerms - 1][v] = simd::opaque(columns_.load(b, v));
+    if constexpr (kTerms < kMostTerms) {
+      // Without this hint, GCC would take the deeper loops for cold ones.
+      if (__builtin_expect_with_probability(k != kTerms, true, 1 - 1.0 / (kMostTerms + 1 - kTerms)))
+        return run<kTerms + 1>(held(b + b_row), b_row, k);
     }
-
-    Columns columns;
-    Lines<kTerms> terms;
-    Index a_row;
-    T* c;
-    Index c_row, left;
-    Vec<T, kLanes> of_b[kTerms][kVectors];
-  };
-
-  template <size_t kLanes, class Columns>
-  POLYISA_INLINE static int run_rows(const SmallProduct<T>& p, const Columns& columns) {
-    Rows<kLanes, Columns> rows{columns,
-                               {reinterpret_cast<const char*>(p.a), held(p.a_column * kSize)},
-                               p.a_row * kSize,
-                               p.c,
-                               p.c_row,
-                               p.m,
-                               {}};
-    const T* b = p.b;
-#pragma GCC unroll 16
-    for (int t = 0; t < kTerms; ++t, b = held(b + p.b_line)) {
-#pragma GCC unroll 4
-      for (int v = 0; v < kVectors; ++v) rows.of_b[t][v] = simd::opaque(columns.load(b, v));
-    }
-    while (rows.store_some()) continue;
+    Lines<kTerms> terms(a_, a_column_);
+    while (store_rows<rows_in_a_loop(kTerms)>(terms)) continue;
     return POLYOPS_OK;
   }
 
-  // A lone vector is stored in one piece if it can be, and as a narrow one, which seldom straddles
-  // two cache lines.
-  static int run(Index a_row, Index b_row, const T* b, Index n, Index k, const T* a, Index a_column,
-                 Index m, const Scaling<T>* /*scaling*/, T* c, Index c_row) {
-    const SmallProduct<T> p{m, n, k, a, a_row, a_column, b, b_row, c, c_row, nullptr};
-    if constexpr (kVectors > 1) {
-      return run_rows<N>(p, TileColumns<T, N, kVectors, Edge::kWhole>{n});
-    } else {
-      if constexpr (kTerms <= 4 && !simd::kHasMaskedMemory) {
-        if (n == N) return run_rows<N>(p, TileColumns<T, N, 1, Edge::kWhole>{N});
-      } else if constexpr (kTerms <= 4 && N < simd::kLanes<T>) {
-        if (n <= Index{N / 2})
-          return run_rows<N / 2>(p, TileColumns<T, N / 2, 1, Edge::kOverlaps>{n});
-      }
-      return run_rows<N>(p, TileColumns<T, N, 1, Edge::kOverlaps>{n});
-    }
+ private:
+  using Step = FloatStep<T, N>;
+  static constexpr Index kSize = sizeof(T);
+
+  // A jump back for each of the lightest rows would take longer than the row.
+  static constexpr int rows_in_a_loop(int terms) {
+    if (!simd::kHasMaskedMemory && kEdge == Edge::kOverlaps) return 1;
+    return kVectors == 1 && terms <= 2 ? 4 : terms * kVectors <= 3 ? 2 : 1;
   }
+
+  // False once there are no more.
+  template <int kRows, int kTerms>
+  POLYISA_INLINE bool store_rows(Lines<kTerms>& terms) {
+    Vec<T, N> sums[kVectors];
+#pragma GCC unroll 16
+    for (int t = 0; t < kTerms; ++t) {
+      const auto of_a = Step::load_a(terms.at(t));
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v) {
+        sums[v] = simd::opaque(t == 0 ? of_a * of_b_[t][v]
+                                      : Step::multiply_add(sums[v], of_a, of_b_[t][v]));
+      }
+    }
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v, keep_order()) columns_.store(c_, v, sums[v]);
+    terms.move(a_row_);
+    c_ = held(c_ + c_row_);
+    if (__builtin_expect(--rows_left_ == 0, false)) return false;
+    if constexpr (kRows > 1) return store_rows<kRows - 1>(terms);
+    return true;
+  }
+
+  TileColumns<T, N, kVectors, kEdge> columns_;
+  const char* a_;
+  Index a_row_, a_column_;
+  T* c_;
+  Index c_row_, rows_left_;
+  Vec<T, N> of_b_[kMostTerms][kVectors];
 };
+
+// A PanelKernel. With the fewest terms, a lone vector is stored in one piece if it can be, and as a
+// narrow one, which seldom straddles two cache lines.
+template <class T, size_t N, int kVectors>
+[[gnu::noinline]] int run_shallow(Index a_row, Index b_row, const T* b, Index n, Index k,
+                                  const T* a, Index a_column, Index m,
+                                  const Scaling<T>* /*scaling*/, T* c, Index c_row) {
+  constexpr int kFewest = 4;
+  constexpr int kMost =
+      kVectors == 1 && N == simd::kLanes<T> ? kMostShallowTerms<T> : most_shallow_terms(kVectors);
+  const SmallProduct<T> p{m, n, k, a, a_row, a_column, b, b_row, c, c_row, nullptr};
+  if constexpr (kVectors == 1 && !simd::kHasMaskedMemory) {
+    if (n == N && k <= kFewest)
+      return ShallowPanel<T, N, 1, Edge::kWhole, kFewest>(p).run(b, b_row, k);
+  } else if constexpr (N < simd::kLanes<T>) {
+    if (n <= Index{N / 2} && k <= kFewest)
+      return ShallowPanel<T, N / 2, 1, Edge::kOverlaps, kFewest>(p).run(b, b_row, k);
+  }
+  return ShallowPanel < T, N, kVectors, kVectors == 1 ? Edge::kOverlaps : Edge::kWhole,
+         kMost > (p).run(b, b_row, k);
+}
 
 template <int kVectors, class T, int kRows>
 POLYISA_INLINE void store_multiples(const Vec<T> (&factors)[kRows], const T* b, T* const* c,

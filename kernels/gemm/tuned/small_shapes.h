@@ -38,8 +38,8 @@ struct TileShapes {
   }
 
   static constexpr Index most_rows(int width) {
-    // Where a vector holds a tiny row, any tiny product is one tile.
-    if (kLanes >= Index{kTinySide} && vectors(width) == 1) return kTinySide;
+    // Where the registers allow, a tiny product of one vector is one tile, which reads b once.
+    if (kRegisters == 32 && columns(width) >= 8 && vectors(width) == 1) return kTinySide;
     // The more rows share two vectors, which may straddle cache lines, the better.
     if (kRegisters == 32 && kHasWideVectors && vectors(width) > 1)
       return vectors(width) == 2 ? 10 : 6;
@@ -65,7 +65,7 @@ POLYISA_INLINE PanelKernel<T> tile_kernel(int width, Index rows);
 template <class T>
 POLYISA_INLINE PanelKernel<T> panel_kernel(int width, Index m);
 template <class T>
-POLYISA_INLINE PanelKernel<T> shallow_kernel(int width, Index k);
+POLYISA_INLINE PanelKernel<T> shallow_kernel(int width);
 
 template <class T, int kWidth, int kRows, int kVectors = TileShapes<T>::vectors(kWidth)>
 using TileOfShape = SmallTile<T, TileShapes<T>::columns(kWidth) / kVectors, kRows, kVectors>;

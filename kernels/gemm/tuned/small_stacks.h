@@ -36,8 +36,9 @@ template <class T, int kWidth, Pairs kPairs = Pairs::kNone>
                               ? PairedTile<T>::kPairs * (kPairs == Pairs::kOfRows ? 2 : 1)
                           : TileShapes<T>::vectors(kWidth) == 2 ? smaller(kMostRows, 8)
                                                                 : larger(kMostRows, 8);
-  // A very low tile at the end is slow, but not as slow as doing without the pairs.
-  constexpr Index kLeastLeft = kPairs == Pairs::kNone ? smaller(kRows / 2, 4) : 0;
+  // A very low tile at the end is slow, but not as slow as two low ones without the pairs.
+  constexpr Index kLeastLeft =
+      kPairs == Pairs::kNone || kMostRows == kTinySide ? smaller(kRows / 2, 4) : 0;
   for (; m == kRows || m >= kRows + kLeastLeft;
        m -= kRows, a = held(a + kRows * a_row), c = held(c + kRows * c_row)) {
     TileOfShape<T, kWidth, kRows> tile(a, a_row, a_column, b, b_row, n);
@@ -53,6 +54,10 @@ template <class T, int kWidth, Pairs kPairs = Pairs::kNone>
   const auto rest = m > kMostRows ? call_stacked_tiles<T> : tile_kernel<T>(kWidth, m);
   return rest(a_row, b_row, b, n, k, a, a_column, m, nullptr, c, c_row);
 }
+
+template <class T, int kWidth, int kVectors = TileShapes<T>::vectors(kWidth)>
+constexpr PanelKernel<T> kShallowKernel =
+    run_shallow<T, TileShapes<T>::columns(kWidth) / kVectors, kVectors>;
 
 template <class T>
 int run_wide(SmallProduct<T>& p);
@@ -84,8 +89,8 @@ int run_tall_panel(Index a_row, Index b_row, const T* b, Index n, Index k, const
   // Only the full vector has the deepest ones. They cost less than narrow tiles without pairs.
   if (kHasDeepPanels && kVectors == 1 && k <= kMostShallowTerms<T> && !scaling &&
       (kWidth != 0 || a_column != 1))
-    kernel = shallow_kernel<T>(TileShapes<T>::width_of(1), k);
-  if (k <= most_shallow_terms(kVectors) && !scaling) kernel = shallow_kernel<T>(kWidth, k);
+    kernel = kShallowKernel<T, TileShapes<T>::width_of(1)>;
+  if (k <= most_shallow_terms(kVectors) && !scaling) kernel = kShallowKernel<T, kWidth>;
   return kernel(a_row, b_row, b, n, k, a, a_column, m, scaling, c, c_row);
 }
 

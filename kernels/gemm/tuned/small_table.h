@@ -42,20 +42,9 @@ struct SmallTable {
       add_tiles<kWidth, kRows + 1>();
     } else {
       all.panels[at] = run_tall_panel<T, kWidth>;
-      add_shallow_panels<kWidth, 1>();
+      shallow[kWidth] = kShallowKernel<T, kWidth>;
       before[kWidth + 1] = static_cast<uint8_t>(at);
       if constexpr (kWidth + 1 < Shapes::kWidths) add_tiles<kWidth + 1, 1>();
-    }
-  }
-
-  template <int kWidth, int kTerms, int kVectors = Shapes::vectors(kWidth)>
-  constexpr void add_shallow_panels() {
-    if constexpr (kTerms <= (kHasDeepPanels && kWidth == Shapes::width_of(1)
-                                 ? kMostShallowTerms<T>
-                                 : most_shallow_terms(kVectors))) {
-      shallow[kWidth][kTerms - 1] =
-          ShallowPanel<T, Shapes::columns(kWidth) / kVectors, kVectors, kTerms>::run;
-      add_shallow_panels<kWidth, kTerms + 1>();
     }
   }
 
@@ -64,7 +53,7 @@ struct SmallTable {
   }
 
   SmallKernels<T> all{};
-  PanelKernel<T> shallow[Shapes::kWidths][kMostShallowTerms<T>]{};
+  PanelKernel<T> shallow[Shapes::kWidths]{};
   uint8_t before[Shapes::kWidths + 1]{};  // The last index before each width.
 };
 
@@ -87,8 +76,8 @@ POLYISA_INLINE PanelKernel<T> panel_kernel(int width, Index m) {
 }
 
 template <class T>
-POLYISA_INLINE PanelKernel<T> shallow_kernel(int width, Index k) {
-  return kSmallTable<T>.shallow[width][k - 1];
+POLYISA_INLINE PanelKernel<T> shallow_kernel(int width) {
+  return kSmallTable<T>.shallow[width];
 }
 
 }  // namespace
