@@ -53,6 +53,17 @@ void transpose(Product& p) {
   p.c = transposed(p.c);
 }
 
+Input matrix_of_b(const Product& p, Index index) {
+  Input b = p.b;
+  for (int i = 0; index != 0; ++i) {
+    const Batch::Axis& axis = p.batch->axes[i];
+    if (axis.b_index == 0) continue;
+    b.data += index % axis.length * axis.b;
+    index /= axis.length;
+  }
+  return b;
+}
+
 void copy_elements(const Input& source, const Output& to, Index rows, Index columns, Index size) {
   switch (size) {
     case 1:

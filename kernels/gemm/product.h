@@ -101,6 +101,9 @@ bool tuned_product_is_on();
 // Makes it the product of the transposes, in the other order, which gives the transpose of c.
 void transpose(Product& product);
 
+// The matrix that an Item with this `b_index` has.
+Input matrix_of_b(const Product& product, Index index);
+
 // store_sum for some columns of one row.
 template <class Sum>
 void store_sums(const Product& product, Index column, const Sum* sums, Index count, char* c,
@@ -173,6 +176,10 @@ inline Item item_of(const Product& product, Index index) {
 
 constexpr Index count_of(const Product& product) {
   return product.batch ? product.batch->count : 1;
+}
+
+constexpr Index count_of_b(const Product& product) {
+  return product.batch ? product.batch->b_count : 1;
 }
 
 // An integer sum as c holds it.

@@ -195,9 +195,10 @@ class Blocked {
   Staging<Step> staging_;
 };
 
-// Covers the first n columns of c. False if there is no scratch memory.
+// Covers the first n columns of c. False if there is no scratch memory. It is cold so that the plan
+// is compiled for size, which turns any division of a signed number into a slow instruction.
 template <class Step>
-[[gnu::noinline]] bool run_blocked(const Product& p, Index n, const Weights& weights) {
+[[gnu::noinline, gnu::cold]] bool run_blocked(const Product& p, Index n, const Weights& weights) {
   if constexpr (kHasSevenBitStep<Step>) {
     // For a few rows, the search takes longer than it saves.
     if (weights.data ? weights.fit_seven_bits : p.m >= 2 * kMostRows && b_fits_seven_bits(p)) {

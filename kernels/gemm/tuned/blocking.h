@@ -61,12 +61,12 @@ POLYISA_INLINE Index even_piece(Index length, Index most, Index unit) {
 // which only the tiles of 16 registers are narrow enough to feel.
 constexpr bool crowds_sets(Index stride) {
   return stride % (8 * kLine) == 0 ||
-         (kRegisters == 16 && stride > kLine && (stride + 12) % 4096 <= 24);
+         (kRegisters == 16 && stride > kLine && ((stride + 12) & 4095) <= 24);
 }
 
 // The second cache serves a transposed a well, unless its stride crowds it into a few sets.
 constexpr bool reads_a_well(const Product& p, Index size, Index l2) {
-  return p.a.row == size && p.k * larger(p.a.column, -p.a.column) <= l2 / 2 &&
+  return p.a.row == size && p.k * larger(p.a.column, -p.a.column) <= divide_up(l2, 2) &&
          !crowds_sets(p.a.column);
 }
 
@@ -131,11 +131,11 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
 
   const bool repays_packing = (n >= 512 && !one_pass) || (!in_place && !reads_a_well(p, kSize, l2));
   blocking.packs_a = p.a.column != kSize && repays_packing;
-  Index deepest = smaller(kMostTerms, larger(l2 / 256, 256) / kSize);
+  Index deepest = smaller(kMostTerms, divide_up(larger(l2, 65536), 256 * kSize));
   if (in_place || n <= tile_width) deepest *= 2;
   if (cached && one_pass) deepest = p.k;
   // A lone vector of b comes from the second cache anyway, and long rows of a come sooner.
-  if (blocking.takes_pairs) deepest = larger(l2 / (8 * kLine), deepest);
+  if (blocking.takes_pairs) deepest = larger(divide_up(l2, 8 * kLine), deepest);
   if (in_place) {
     // A line at each step is enough for a narrow tile. The hardware follows a wide one through the
     // last cache, where prefetches only get in its way.
@@ -153,7 +153,7 @@ POLYISA_INLINE void choose_for_floats(const Product& p, Index n, Index l2, Block
 
   const bool is_deep = p.k >= kManyTerms;
   blocking.a_is_far = is_deep && n > tile_width && p.a.column == kSize && p.m > kStrip &&
-                      p.m * p.k * kSize > l2 / 2;
+                      2 * p.m * p.k * kSize > l2;
   blocking.c_is_far = is_deep && p.c.column == kSize && p.m * n * kSize > l2;
   // A row of tiles is one call, which matters where each is soon over.
   const bool is_plain_in_place = !blocking.prefetches_b && !blocking.b_is_in_memory && p.b.row != 0;
@@ -170,8 +170,8 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   Blocking blocking;
   blocking.vectors = widest_tile<Step>(p.m, n, !cached && b_bytes <= l2);
   blocking.b = cached ? SourceOfB::kCached : SourceOfB::kPacked;
-  blocking.b_is_in_memory = b_bytes > l3 / 2;
-  blocking.prefetches_b = !kIsWinograd<Step> && b_bytes > l2 / 2;
+  blocking.b_is_in_memory = 2 * b_bytes > l3;
+  blocking.prefetches_b = !kIsWinograd<Step> && 2 * b_bytes > l2;
   // Each tile prefetches one vector of a cached b, so a few low ones would not keep up.
   if (kRegisters == 16 && cached && blocking.prefetches_b && blocking.vectors == 4 &&
       p.m > tile_height<Step>(4)) {
@@ -181,13 +181,13 @@ POLYISA_INLINE Blocking choose_blocking(const Product& p, Index n, bool cached) 
   blocking.takes_pairs = suits_pairs<Step>(p, n);
   if constexpr (kIsFloat<Step>) {
     choose_for_floats<Step>(p, n, l2, blocking);
-    blocking.streams_a = p.a.row == blocking.depth * kSize && p.m * p.a.row > l3 / 3;
+    blocking.streams_a = p.a.row == blocking.depth * kSize && 3 * p.m * p.a.row > l3;
   } else {
     choose_for_integers<Step>(p, blocking);
   }
 
   // The rest of the second cache is for two strips of a, and for c on its way through.
-  const Index tile_width = blocking.vectors * Step::kColumns, block_bytes = l2 * 3 / 8;
+  const Index tile_width = blocking.vectors * Step::kColumns, block_bytes = divide_up(l2, 8) * 3;
   // A b that is read in place just once, or a panel at a time, need not stay there.
   const bool passes_once =
       blocking.b == SourceOfB::kInPlace &&

@@ -20,15 +20,6 @@ struct WeightsLayout {
   Index stream, sums, bytes;
 };
 
-// Calls visit(b, its index) for each matrix of b. They come in the order of their first use.
-template <class Visit>
-POLYISA_INLINE void for_each_b(const Product& p, Visit visit) {
-  for (Index index = 0, next = 0; index < count_of(p); ++index) {
-    const Item item = item_of(p, index);
-    if (item.b_index == next) visit(item.b, next++);
-  }
-}
-
 // Whether b, as it is packed, suits SevenBitStep. False also if it would be slow to search.
 [[gnu::noinline, maybe_unused]] bool b_fits_seven_bits(const Product& p) {
   constexpr Index kWidth = simd::kLanes<int8_t>;
@@ -36,7 +27,8 @@ POLYISA_INLINE void for_each_b(const Product& p, Visit visit) {
   const Index count = by_rows ? p.k : p.n, length = by_rows ? p.n : p.k;
   const uint8_t flip = recoding<int8_t>(p.b_type, 0).flip;
   bool fits = by_rows || p.b.row == 1;
-  for_each_b(p, [&](const Input& b, Index /*index*/) {
+  for (Index index = 0; fits && index < count_of_b(p); ++index) {
+    const Input b = matrix_of_b(p, index);
     for (Index line = 0; fits && line < count; ++line) {
       const char* data = b.data + line * (by_rows ? b.row : b.column);
       Vec<int8_t> excess{};
@@ -47,20 +39,20 @@ POLYISA_INLINE void for_each_b(const Product& p, Visit visit) {
       const auto words = simd::reinterpret<uint64_t>(excess).raw;
       for (Index i = 0; i < kWidth / 8; ++i) fits &= words[i] == 0;
     }
-  });
+  }
   return fits;
 }
 
 template <class Step>
 [[gnu::noinline]] void pack_weights(const Product& p, char* weights) {
   const WeightsLayout<Step> layout(p);
-  for_each_b(p, [&](const Input& b, Index index) {
+  for (Index index = 0; index < count_of_b(p); ++index) {
     char* matrix = weights + index * layout.bytes;
-    pack_b<Step>(b, p.k, p.n, p.b_type, matrix, layout.stream);
+    pack_b<Step>(matrix_of_b(p, index), p.k, p.n, p.b_type, matrix, layout.stream);
     if constexpr (!kIsFloat<Step>) {
       sum_columns<Step>(matrix, layout.stream, p.k, p.n, as_pointer<int32_t>(matrix + layout.sums));
     }
-  });
+  }
 }
 
 struct Weights {
@@ -73,8 +65,7 @@ POLYISA_INLINE Weights packed_weights(const Product& p) {
   if (!p.keyed_b) return {};
   using Deepest = SevenBitsOr<Step>;  // Its layout is the larger, if either is.
   size_t bytes = 0;
-  if (__builtin_mul_overflow(WeightsLayout<Deepest>(p).bytes, p.batch ? p.batch->b_count : 1,
-                             &bytes)) {
+  if (__builtin_mul_overflow(WeightsLayout<Deepest>(p).bytes, count_of_b(p), &bytes)) {
     return {};
   }
   CachedWeights* const weights = cached_weights(p, bytes);
