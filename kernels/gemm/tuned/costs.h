@@ -3,8 +3,8 @@
 #ifndef POLYOPS_GEMM_TUNED_COSTS_H_
 #define POLYOPS_GEMM_TUNED_COSTS_H_
 
-#include "blocking.h"
 #include "dots.h"
+#include "staging.h"
 
 POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
@@ -45,7 +45,8 @@ class Costs {
 
   // For each vector.
   static constexpr Index kTransposing = kIsFloat<Step> ? 9 : 20;
-  static constexpr Index kReadingStridedA = 3, kStoringTransposed = 21, kAddingPairs = 8;
+  static constexpr Index kCopying = 3, kReadingStridedA = 3, kStoringTransposed = 12,
+                         kAddingPairs = 8;
 
   // For each result of a dot product: adding up its lanes, and storing it alone.
   static constexpr Index kFinishing = kIsFloat<Step> ? 3 : 24;
@@ -60,12 +61,20 @@ class Costs {
                                       : p.m;
     Index each_vector = steps * (rows + (p.b.column == kSize ? 0 : kTransposing));
     if (takes_pairs) each_vector += kAddingPairs * p.m;
-    if (kIsFloat<Step> && p.c.column != kSize) each_vector += kStoringTransposed * (p.m + 5);
+    Index passes_over_a = 1;
+    if (kIsFloat<Step> && p.c.column != kSize) {
+      // Each piece of a staged c packs both operands again.
+      const Index of_b = p.b.column == kSize ? kCopying : kTransposing;
+      each_vector += kStoringTransposed * (p.m + 5) + steps * of_b * (p.m / kMostStagedRows);
+      passes_over_a += n * smaller(p.m, kMostStagedRows) / (kMostStagedBytes / kSize);
+    }
     if (p.a.column == kSize) return total(vectors, each_vector, 0);
     const auto l2 = static_cast<Index>(polyops_hardware()->l2_bytes);
     const Index of_a =
         p.m <= kStrip || reads_a_well(p, kSize, l2) ? kReadingStridedA : kTransposing;
-    return total(vectors, each_vector, of_a * divide_up(p.m, Step::kColumns) * steps);
+    return total(vectors, each_vector, 0) +
+           static_cast<double>(passes_over_a) *
+               static_cast<double>(of_a * divide_up(p.m, Step::kColumns) * steps);
   }
 
   // Many lines by a few, which are packed first.
@@ -73,9 +82,9 @@ class Costs {
     const Index vectors = divide_up(k, kSpan<Dot>);
     // The few are read again for each group of lines, at best from the first cache. Only the
     // widest vectors feel it.
-    const Index usual = kRegisters == 16 ? 8 : few * k * kSize > 32768 ? 13 : 9;
+    const Index usual = kRegisters == 16 ? 8 : few * k * kSize > 32768 ? (few > 4 ? 11 : 13) : 9;
     // These counts go in tiles so narrow that they wait for their loads.
-    const bool is_narrow = kIsFloat<Step> && (kRegisters == 16 ? few == 2 || few == 4 : few == 6);
+    const bool is_narrow = kIsFloat<Step> && kRegisters == 16 && (few == 2 || few == 4);
     const Index eighths = usual + (is_narrow ? 2 : 0);
     const Index each_line = few * (vectors * eighths / 8 + kFinishing) + vectors / 4;
     const Index packing = vectors * (few_are_contiguous ? 2 * few : kTransposing * (few + 2));

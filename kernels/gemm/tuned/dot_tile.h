@@ -14,7 +14,9 @@ constexpr int kDotLines = 4;
 
 // Three fill 16 registers, which leaves none for a product that is not fused.
 template <class Step>
-constexpr int kMostDotColumns = kRegisters == 32                  ? (Step::kIsFused ? 5 : 4)
+constexpr int kMostDotColumns = kRegisters == 32                  ? (kIsFloat<Step>   ? 6
+                                                                     : Step::kIsFused ? 5
+                                                                                      : 4)
                                 : kIsFloat<Step>&& Step::kIsFused ? 3
                                                                   : 2;
 

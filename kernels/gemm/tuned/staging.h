@@ -11,13 +11,16 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
+// Each piece packs its operands anew, but must leave them room in the second cache.
+constexpr Index kMostStagedRows = 4 * kStrip, kMostStagedBytes = 128 * 1024;
+
 template <class Step>
 class Staging {
  public:
   POLYISA_INLINE explicit Staging(const Product& p) : adds_to_c_(p.beta != 0) {
     if (!kIsFloat<Step> || p.c.column == kSize) return;
-    height_ = even_piece(p.m, kMostHeight, kStrip);
-    width_ = even_piece(p.n, kMostBytes / kSize / height_, 12 * Step::kColumns);
+    height_ = even_piece(p.m, kMostStagedRows, kStrip);
+    width_ = even_piece(p.n, kMostStagedBytes / kSize / height_, 12 * Step::kColumns);
     row_bytes_ = packed_stride(width_ * kSize);
   }
 
@@ -45,9 +48,6 @@ class Staging {
  private:
   using Sum = typename Step::Sum;
   static constexpr Index kSize = sizeof(Sum);
-
-  // Each piece packs its operands anew, but must leave them room in the second cache.
-  static constexpr Index kMostHeight = 4 * kStrip, kMostBytes = 128 * 1024;
 
   bool adds_to_c_;
   Index height_ = 0, width_ = 0, row_bytes_ = 0;

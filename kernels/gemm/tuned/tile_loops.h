@@ -24,11 +24,6 @@ constexpr Index tile_height(Index vectors) {
                                                             : rows_that_fit<Step>(vectors);
 }
 
-POLYISA_INLINE void prefetch_to_l2(const char* line, Index count) {
-#pragma GCC unroll 1
-  for (; count != 0; --count, advance(line, kLine)) __builtin_prefetch(line, 0, 2);
-}
-
 template <class Step, int kGroups, int kVectors>
 class TileLoops {
  public:

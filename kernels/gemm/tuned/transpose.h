@@ -12,6 +12,11 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
+POLYISA_INLINE void prefetch_to_l2(const char* line, Index count) {
+#pragma GCC unroll 1
+  for (; count != 0; --count, advance(line, kLine)) __builtin_prefetch(line, 0, 2);
+}
+
 // Interleaves the first or second halves of each 16 bytes of two vectors.
 template <size_t kHalf, class T, size_t N, size_t... kLane>
 POLYISA_INLINE Vec<T, N> interleave(Vec<T, N> a, Vec<T, N> b, std::index_sequence<kLane...>) {
@@ -65,8 +70,8 @@ struct ListedLines {
 // Makes `length` rows of N elements from `count` contiguous lines. The last line stands in for
 // those that are missing.
 template <class T, size_t N>
-void transpose_lines(const char* first, Index line_stride, Index count, Index length, char* to,
-                     Index to_row) {
+[[gnu::noinline]] void transpose_lines(const char* first, Index line_stride, Index count,
+                                       Index length, char* to, Index to_row) {
   constexpr size_t kBlock = 16 / sizeof(T);
   constexpr Index kSize = sizeof(T), kRows = kBlock;
   if (!std::is_floating_point_v<T> && length < kRows) {
@@ -111,7 +116,11 @@ void copy_to_rows(const Input& matrix, Index rows, Index columns, char* to, Inde
   constexpr size_t kLanes = simd::kLanes<T>;
   constexpr Index kSize = sizeof(T), kWidth = kLanes;
   if (matrix.column != kSize && matrix.row == kSize) {
+    // Short lines with gaps between them are over before the hardware would prefetch them.
+    const bool prefetches = rows * kSize <= 8 * kLine && matrix.column > 16 * kLine;
     for (Index column = 0; column < columns; column += kWidth) {
+      for (Index i = column + 16; prefetches && i < smaller(column + 16 + kWidth, columns); ++i)
+        prefetch_to_l2(from(matrix, 0, i).data, divide_up(rows * kSize, kLine) + 1);
       transpose_lines<T, kLanes>(from(matrix, 0, column).data, matrix.column,
                                  smaller(columns - column, kWidth), rows, to + column * kSize,
                                  to_row);
@@ -148,22 +157,35 @@ template <class T>
   }
 }
 
-// The same, into a matrix whose rows are not contiguous.
+struct Transposer {
+  Index lines;
+  void (*run)(const char*, Index, Index, Index, char*, Index);
+};
+
+// The widest that so many lines fill, or else the narrowest.
+template <class T, size_t N = simd::kLanes<T>>
+POLYISA_INLINE Transposer transposer_for(Index lines) {
+  if constexpr (N * sizeof(T) > 16) {
+    if (lines < Index{N}) return transposer_for<T, N / 2>(lines);
+  }
+  return {N, transpose_lines<T, N>};
+}
+
+// The same, into a matrix whose rows are not contiguous. The last vector of each column overlaps
+// the one before it.
 template <class T>
 [[gnu::noinline]] void scatter_from_rows(const char* copy, Index copy_row, Index rows,
                                          Index columns, const Output& to) {
-  constexpr Index kSize = sizeof(T), kWidth = simd::kLanes<T>, kBytes = kWidth * kSize, kPiece = 64;
-  if (to.row != kSize || rows < 4)
-    return copy_elements({copy, copy_row, kSize}, to, rows, columns, kSize);
-  alignas(kLine) char turned[kPiece * kBytes];
-  const Index line = held(kBytes);  // Or the compiler would make copies for it.
+  constexpr Index kSize = sizeof(T), kPiece = 64;
+  const Input sums{copy, copy_row, kSize};
+  const Transposer transposer = transposer_for<T>(rows);
+  const Index lines = held(transposer.lines);  // Or the compiler would make copies for each.
+  if (to.row != kSize || rows < lines) return copy_elements(sums, to, rows, columns, kSize);
   for (Index column = 0; column < columns; column += kPiece) {
-    const Index length = smaller(columns - column, kPiece);
-    for (Index row = 0; row < rows; row += kWidth) {
-      const Index count = smaller(rows - row, kWidth);
-      transpose_lines<T, kWidth>(copy + row * copy_row + column * kSize, copy_row, count, length,
-                                 turned, line);
-      copy_from_rows<T>(turned, line, length, count, transposed(from(to, row, column)));
+    for (Index next = 0; next < rows; next += lines) {
+      const Index row = smaller(next, rows - lines);
+      transposer.run(from(sums, row, column).data, copy_row, lines,
+                     smaller(columns - column, kPiece), from(to, row, column).data, to.column);
     }
   }
 }
