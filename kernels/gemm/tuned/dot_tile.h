@@ -170,7 +170,7 @@ struct DotTile {
   }
 
   // The last line of a short group stands in for those that are missing.
-  static void run(const DotGroups& groups) {
+  POLYISA_INLINE static void run(const DotGroups& groups) {
     const char* lines[kDotLines];
     Index places[kDotLines];
 #pragma GCC unroll 4
@@ -199,12 +199,20 @@ struct DotTile {
   typename Step::Sums sums[kLines][kColumns];
 };
 
+// Inlined, the addresses of so wide a tile would crowd those of the others out of the registers.
+template <class Tile>
+[[gnu::noinline]] void run_wide_dot_tiles(const DotGroups& groups) {
+  Tile::run(groups);
+}
+
 template <class Step, int kColumns = kMostDotColumns<Step>>
 POLYISA_INLINE void run_dot_tiles(const DotGroups& groups, Index columns) {
   if constexpr (kColumns > 1) {
     if (columns < kColumns) return run_dot_tiles<Step, kColumns - 1>(groups, columns);
   }
-  DotTile<Step, kColumns>::run(groups);
+  using Tile = DotTile<Step, kColumns>;
+  if constexpr (kIsFloat<Step> && kColumns > 3) return run_wide_dot_tiles<Tile>(DotGroups(groups));
+  Tile::run(groups);
 }
 
 }  // namespace

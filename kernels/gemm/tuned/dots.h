@@ -67,9 +67,11 @@ class Dots {
         __builtin_memset(part.scratch + count_ * stride_, 1, static_cast<size_t>(stride_));
     }
     const Index width = divide_up(count, divide_up(count, kMostDotColumns<Step>));
-    // Lines that are read more than once must still be in the first cache.
-    const Index most_groups = width == count ? kMostGroups : p_.k * kSize <= 1024 ? 4 : 1;
     const bool is_plain = kIsFloat<Step> && stores_plain_sums(p_);
+    // Lines that are read more than once must still be in the first cache.
+    const Index most_groups = width < count ? (p_.k * kSize <= 1024 ? 4 : 1)
+                              : is_plain    ? part.rows.length()
+                                            : kMostGroups;
 
     // Lines from each quarter, so that dense ones make four long streams for the prefetcher.
     DotGroups groups;
