@@ -122,8 +122,8 @@ POLYISA_INLINE void store_axpy_row(const Product& p, const typename Step::Sum* s
     const Index begin = cover.at / kSize, end = begin + kLanes;
     const Sum* const values = sums + done - begin;
     if (stores_plain_sums(p)) {
-      for (Index i = 0; i < end - done; ++i)
-        *as_pointer<Sum>(c.data + (done + i) * c.column) = values[i];
+      copy_elements({reinterpret_cast<const char*>(values), 0, kSize}, from(c, 0, done), 1,
+                    end - done, kSize);
     } else {
       store_sums(p, first + done, values, end - done, from(c, 0, done).data, c.column);
     }

@@ -22,14 +22,15 @@ template <class Step>
   }
   const bool needs_no_packing = spare == p.n || (kIsFloat<Step> && transposed && p.m == 1);
   const Weights weights = needs_no_packing ? Weights{} : packed_weights<Step>(p);
-  if (!weights.data && (transposed || spare == p.n)) return DotProducts(p, transposed, 0).run();
-
-  const Index tiled = weights.data ? p.n : p.n - spare;
+  const Index tiled = weights.data ? p.n : transposed ? 0 : p.n - spare;
   if (tiled == p.n) return run_blocked<Step>(p, tiled, weights);
+
+  const DotProducts rest(p, transposed, tiled);
   // The second half must not fail once the first has written to c.
-  const DotProducts rest(p, false, tiled);
-  return reserve_scratch(p, rest.scratch_bytes()) && run_blocked<Step>(p, tiled, weights) &&
-         rest.run();
+  if (tiled != 0 &&
+      !(reserve_scratch(p, rest.scratch_bytes()) && run_blocked<Step>(p, tiled, weights)))
+    return false;
+  return rest.run();
 }
 
 // False, with c untouched, if there is no scratch memory.

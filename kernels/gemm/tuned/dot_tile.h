@@ -178,13 +178,15 @@ struct DotTile {
       lines[r] = from(groups.lines, smaller(r, groups.height - 1) * groups.apart, 0).data;
       places[r] = smaller(r, groups.height - 1) * groups.results_apart;
     }
-    for (Index group = 0; group < groups.count; ++group) {
+    char* results = groups.results.data;
+    Index left = groups.count;
+    do {
       // Not const, or GCC would keep it in memory.
       DotTile tile = sum(lines, groups.vectors, groups.vector_stride, groups.k, groups.flip);
 #pragma GCC unroll 8
       for (int v = 0; v < kColumns; ++v) {
         const auto four = tile.totals_from(0, v);
-        char* to = from(groups.results, group, v).data;
+        char* to = results + v * groups.results.column;
         *as_pointer<Sum>(to + places[0]) = simd::lane<0>(four);
         *as_pointer<Sum>(to + places[1]) = simd::lane<1>(four);
         *as_pointer<Sum>(to + places[2]) = simd::lane<2>(four);
@@ -192,27 +194,27 @@ struct DotTile {
       }
 #pragma GCC unroll 4
       for (const char*& line : lines) advance(line, groups.lines.row);
+      results = held(results + groups.results.row);
       forget_loads();  // Or the compiler would unswitch this loop into many copies.
-    }
+    } while ((left = held(left - 1)) != 0);
   }
+
+  // A group of floats is soon over, so it needs the registers to itself.
+  [[gnu::noinline]] static void run_apart(const DotGroups& groups) { run(DotGroups(groups)); }
 
   typename Step::Sums sums[kLines][kColumns];
 };
-
-// Inlined, the addresses of so wide a tile would crowd those of the others out of the registers.
-template <class Tile>
-[[gnu::noinline]] void run_wide_dot_tiles(const DotGroups& groups) {
-  Tile::run(groups);
-}
 
 template <class Step, int kColumns = kMostDotColumns<Step>>
 POLYISA_INLINE void run_dot_tiles(const DotGroups& groups, Index columns) {
   if constexpr (kColumns > 1) {
     if (columns < kColumns) return run_dot_tiles<Step, kColumns - 1>(groups, columns);
   }
-  using Tile = DotTile<Step, kColumns>;
-  if constexpr (kIsFloat<Step> && kColumns > 3) return run_wide_dot_tiles<Tile>(DotGroups(groups));
-  Tile::run(groups);
+  if constexpr (kIsFloat<Step>) {
+    DotTile<Step, kColumns>::run_apart(groups);
+  } else {
+    DotTile<Step, kColumns>::run(groups);
+  }
 }
 
 }  // namespace

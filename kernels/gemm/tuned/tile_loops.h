@@ -149,10 +149,14 @@ class TileLoops {
     char* copy = tile.b_copy;
     Columns<Edge::kPartial> columns{tile.columns};
     const Index a_step = tile.a_step, b_step = tile.b_step, copy_vector = tile.b_vector;
-    const bool is_in_memory = !kIsRareTarget && tile.b_is_in_memory;
+    bool is_in_memory = !kIsRareTarget && tile.b_is_in_memory;
     Index steps = tile.steps;
     do {
       if (kIsRareTarget) columns.n = held(columns.n);  // Or each count would get its own loop.
+      if constexpr (simd::kHasMaskedMemory) {  // Nor would copies of this loop be any quicker.
+        is_in_memory = held(is_in_memory);
+        if (kCopies) copy = held(copy);
+      }
       const RowInPlace row{b, columns.load(b, kVectors - 1)};
       if (__builtin_expect(is_in_memory, 0)) {
 #pragma GCC unroll 16
