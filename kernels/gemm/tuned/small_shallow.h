@@ -108,8 +108,8 @@ template <class T, size_t N, int kVectors>
     if (n <= Index{N / 2} && k <= kFewest)
       return ShallowPanel<T, N / 2, 1, Edge::kOverlaps, kFewest>(p).run(b, b_row, k);
   }
-  return ShallowPanel < T, N, kVectors, kVectors == 1 ? Edge::kOverlaps : Edge::kWhole,
-         kMost > (p).run(b, b_row, k);
+  constexpr Edge kEdge = kVectors == 1 ? Edge::kOverlaps : Edge::kWhole;
+  return ShallowPanel<T, N, kVectors, kEdge, kMost>(p).run(b, b_row, k);
 }
 
 template <int kVectors, class T, int kRows>
