@@ -15,7 +15,12 @@ using Maker = bench::Match (*)(const Shape&, const Setting&);
 void add(const std::string& group, const std::string& label, Maker make, const Shapes& shapes,
          const Setting& setting = {}) {
   for (const Shape& shape : shapes) {
-    bench::compare(group, label + shape.name(), [=] { return make(shape, setting); });
+    bench::compare(group, label + shape.name(), [=] {
+      bench::Match match = make(shape, setting);
+      // A long product seldom fits between the bursts of a busy neighbour, so it needs more tries.
+      if (shape.multiply_adds() > 5e7) match.seconds = 0.1;
+      return match;
+    });
   }
 }
 
