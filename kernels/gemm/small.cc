@@ -114,6 +114,9 @@ template <class T>
   if ((a_is_read_once || b_is_read_once) && of_a + of_b > 80 * kKiB) return false;
 
   if (p.b_has_rows) return p.k * p.b_line <= most_of_b;
+  // The product of the transposes reads both as they lie, and transposes the smaller c instead.
+  const bool c_is_smaller = p.m > 1 && p.k >= larger(2 * p.m, kFewTerms) && p.n > 4 * p.m;
+  if (p.a_row == 1 && c_is_smaller && of_b > 64 * kKiB) return false;
   return can_copy_b(p) || (p.a_column == 1 && !p.scaling && smaller(p.m, p.n) <= kMostForDots);
 }
 template bool suits_small_kernels(const OrientedProduct<float>&);

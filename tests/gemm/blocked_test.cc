@@ -107,6 +107,18 @@ TEST_P(BlockedFloats, StridedResultsComeInPieces) {
   }
 }
 
+// The columns of c choose the width of the transposition, and of the tiles of dot products.
+TEST_P(BlockedFloats, EveryCountOfAFewLines) {
+  for (int64_t few = 2; few <= 34; few += is_quick() ? 15 : 1) {
+    for (const DLDataType type : {kF32, kF64}) {
+      const int64_t many = random.between(300, 400), k = random.between(450, 550);
+      for (const Order order : {Order::kRows, Order::kColumns}) {
+        ASSERT_TRUE(Case(random, {type, type, type}, {many, few, k}, {order, order}).passes());
+      }
+    }
+  }
+}
+
 // The last pass writes a plain row of c itself, and the first and last vectors overlap others.
 TEST_P(BlockedFloats, AVectorByAWideMatrix) {
   const Context context = make_context(3);
@@ -173,6 +185,13 @@ TEST_P(BlockedIntegers, SevenBitWeights) {
     ASSERT_TRUE(product.passes(context.get()));
     ASSERT_TRUE(product.passes(context.get())) << "from the cache";
   }
+}
+
+TEST_P(BlockedIntegers, CachedWeightsSkipTheirBroadcastAxes) {
+  const Context context = make_context(1, true);
+  Case product(random, {kU8, kI8, kI32}, {5, 20, 9}, {}, {{2, 3, 1, 2}, {2, 1, 3, 1}});
+  product.options.b_key = 1;
+  ASSERT_TRUE(product.passes(context.get()));
 }
 
 // On AVX2 these take Winograd's inner product, whose terms are greatest at the ends of the range.
