@@ -28,7 +28,7 @@ template <class T>
 template <class T>
 [[gnu::noinline]] int run_panels(SmallProduct<T>& p) {
   using Shapes = TileShapes<T>;
-  const Index widest = Shapes::most_vectors(p.m) * Shapes::kLanes;
+  const Index widest = Shapes::most_vectors(p.m, p.k) * Shapes::kLanes;
   for (Index column = 0, n; column < p.n; column += n) {
     n = share_of_columns<T>(p.n - column, widest);
     run_small_panel(panel_kernel<T>(Shapes::width_holding(n), p.m), p, column, n);

@@ -50,10 +50,13 @@ struct TileShapes {
   }
 
   // Few rows take the widest tile that holds them all, so that b is read once.
-  static constexpr Index most_vectors(Index m) {
+  static constexpr Index most_vectors(Index m, Index k) {
     if (m <= most_rows(width_of(4))) return 4;
-    if (kRegisters == 16 || m <= most_rows(width_of(3))) return 3;
-    return m <= most_rows(width_of(2)) ? 2 : 4;
+    if (m <= most_rows(width_of(3))) return 3;
+    if (m <= most_rows(width_of(2))) return 2;
+    // Many rows would read a deep and wide panel from the second cache again and again.
+    if (kLanes * sizeof(T) == kLine && m > 2 * most_rows(width_of(4)) && k > 128) return 2;
+    return kRegisters == 16 ? 3 : 4;
   }
 };
 
