@@ -71,12 +71,17 @@ constexpr PanelKernel<T> bands_kernel(Index rows) {
   return bands_kernel<T>(rows, std::make_index_sequence<kMostBandRows>{});
 }
 
+// With 16 registers, four vectors are one tile only under three rows.
+template <class T>
+constexpr bool needs_low_bands(Index n) {
+  return kRegisters == 16 && divide_up(n, simd::kLanes<T>) == 4;
+}
+
 // The heights differ by one at most, since a very low band is slow.
 template <class T>
 [[gnu::noinline]] int run_bands(SmallProduct<T>& p) {
-  // With 16 registers, four vectors are one tile only under three rows.
-  const bool is_lower = kRegisters == 16 && divide_up(p.n, simd::kLanes<T>) == 4;
-  const Index m = p.m, count = is_lower ? divide_up(m, 3) : divide_up(m, kMostBandRows);
+  const Index m = p.m,
+              count = needs_low_bands<T>(p.n) ? divide_up(m, 3) : divide_up(m, kMostBandRows);
   const Index rows = static_cast<uint32_t>(m) / static_cast<uint32_t>(count);
   if ((p.m = (m - rows * count) * (rows + 1)) != 0) {
     run_small_panel(bands_kernel<T>(rows + 1), p, 0, p.n);

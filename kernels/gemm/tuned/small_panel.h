@@ -63,8 +63,8 @@ template <class T>
   if (p.k == 1 && p.n > (p.m >= 2 * kLanes ? 4 : 12) * kLanes) return run_outer_product(p);
   // Enough rows must repay loading each panel.
   if (p.k <= most_shallow_terms(3) && p.m > kMostBandRows) return run_shallow_panels(p);
-  // Each band reads all of b.
-  if (p.k <= 64 || p.m <= kMostBandRows) return run_bands(p);
+  // Each band reads all of b, as a lone panel would.
+  if (p.k <= 64 || needs_low_bands<T>(p.n) || p.m <= kMostBandRows) return run_bands(p);
   if (p.n <= TileShapes<T>::kMostInOnePanel)
     return run_small_panel(call_stacked_tiles<T>, p, 0, p.n);
   return run_panels(p);
