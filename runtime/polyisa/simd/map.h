@@ -87,21 +87,24 @@ constexpr bool realigns() {
          kIsArrayOf<Out, Second>;
 }
 
-// Maps pairs of vectors from i, and returns where it got to. It reads a vector ahead, and leaves
-// at least a pair.
-template <class Functor, size_t Lag, class Outputs, class T, class... Rest>
-POLYISA_INLINE size_t map_spliced(size_t i, size_t last, Outputs outputs, const T* array,
+// Maps pairs of vectors from i, and returns where it got to. It reads a vector ahead. The first
+// input's vector at i is `start`, which lies `lag` bytes into an aligned one. That is a constant,
+// but as a template's argument it would be much slower to compile.
+template <class Functor, class Outputs, class T, class... Rest>
+POLYISA_INLINE size_t map_spliced(size_t lag, size_t i, size_t end, Outputs outputs, const T* first,
                                   Vec<T> start, Realigned<T, LightSplicer>& second, Rest... rest) {
   constexpr size_t N = Functor::kLanes;
-  Lagging<T, Lag> first(array, start);
-  const size_t end = last - 3 * N;
+  const size_t ahead = -lag % 64 / sizeof(T);
+  Vec<T> line = from_byte(64 - lag, start, start);
   start_loop(i);
   do {
-    put(outputs, i, Functor{}(first.next(i), second.next(i), fetch<N>(rest, i)...));
+    const Vec<T> next = load<N>(first + i + ahead);
+    put(outputs, i, Functor{}(from_byte(lag, line, next), second.next(i), fetch<N>(rest, i)...));
     i += N;
     // This costs an addition, which pays for four loops, if an address can scale the index.
     if constexpr (kRegisterBytes<T> == 64 && sizeof(T) <= 8) hide(i);
-    put(outputs, i, Functor{}(first.next(i), second.next(i), fetch<N>(rest, i)...));
+    line = load<N>(first + i + ahead);
+    put(outputs, i, Functor{}(from_byte(lag, next, line), second.next(i), fetch<N>(rest, i)...));
     i += N;
   } while (i < end);
   return i;
@@ -112,31 +115,26 @@ POLYISA_INLINE size_t map_spliced(size_t i, size_t last, Outputs outputs, const 
 template <class Functor, class Outputs, class T, class... Rest>
 inline size_t map_realigned(size_t last, Outputs outputs, const T* first, const T* second,
                             Rest... rest) {
-  using Reader = Realigned<T, LightSplicer>;
   constexpr size_t N = Functor::kLanes;
-  if constexpr (kRegisterBytes<T> == 32) {
-    const size_t i = aligned_index<N>(first);
-    if (Reader::lag(first, second) != 16) return i;
-    Reader reader(second, i, 16);
-    return map_spliced<Functor, 0>(i, last, outputs, first, Vec<T>{}, reader, rest...);
-  } else {
-    // A store across two pages takes as long as twenty others, and here a page has only 64. So the
-    // output is aligned, and the first input has a loop for each lag that malloc can give it.
-    size_t i = aligned_index<N>(outputs.first);
-    size_t second_lag = Reader::lag(outputs.first, second);
-    __asm__("" : "+r"(second_lag), "+r"(i));  // Or GCC runs out of registers.
-    if ((Reader::lag(outputs.first, first) | second_lag) == 0) return i;
-    if (!Reader::makes_up(second_lag)) return i;
-    Reader reader(second, i, second_lag);
-    const Vec<T> start = load<N>(first + i);
-    const size_t lag = Reader::lag(nullptr, first + i);
-    if (lag < 32) {
-      if (lag < 16) return map_spliced<Functor, 0>(i, last, outputs, first, start, reader, rest...);
-      return map_spliced<Functor, 16>(i, last, outputs, first, start, reader, rest...);
+  // With AVX-512 a page has only 64 stores, and one across two pages takes as long as twenty
+  // others. So the output is aligned, and the first input has a loop for each lag from malloc.
+  constexpr bool kFirstMayLag = kRegisterBytes<T> == 64;
+  size_t i = aligned_index<N>(kFirstMayLag ? outputs.first : first);
+  hide(i);
+  if (kFirstMayLag ? are_aligned(first + i, second + i) : !can_realign(second + i)) return i;
+  Realigned<T, LightSplicer> reader(second, i);
+  size_t end = last - 3 * N;  // It leaves at least a pair.
+  hide(end);
+  const Vec<T> start = load<N>(first + i);
+  if constexpr (kFirstMayLag) {
+    const auto lag = reinterpret_cast<uintptr_t>(first + i);
+    if (lag & 32) {
+      if (lag & 16) return map_spliced<Functor>(48, i, end, outputs, first, start, reader, rest...);
+      return map_spliced<Functor>(32, i, end, outputs, first, start, reader, rest...);
     }
-    if (lag < 48) return map_spliced<Functor, 32>(i, last, outputs, first, start, reader, rest...);
-    return map_spliced<Functor, 48>(i, last, outputs, first, start, reader, rest...);
+    if (lag & 16) return map_spliced<Functor>(16, i, end, outputs, first, start, reader, rest...);
   }
+  return map_spliced<Functor>(0, i, end, outputs, first, start, reader, rest...);
 }
 
 }  // namespace detail
@@ -159,32 +157,31 @@ inline std::enable_if_t<!Functor::kIsHeavy> map(size_t n, Outputs outputs, Opera
   }
   const auto head = results_at<Functor, N>(0, operands...);
   const auto tail = results_at<Functor, N>(n - N, operands...);
-  // Hiding each of these spares GCC a register or a jump. Saving a register would slow every call.
+  // Hiding each index spares GCC a register or a jump. Saving a register would slow every call.
   size_t last = n - N;
   hide(last);
-  if (POLYISA_OFTEN(last > N)) {
-    size_t i = N;
-    hide(i);
-    if (POLYISA_OFTEN(last > 2 * N)) {
-      const size_t end = last - N;
-      // Aligning may add a vector, which it takes some eight cache lines to win back.
-      if (POLYISA_SELDOM(last > (512 / kRegisterBytes<float> - 1) * N)) {
-        if constexpr (realigns<Functor, std::remove_pointer_t<decltype(outputs.first)>,
-                               Operands...>()) {
-          i = map_realigned<Functor>(last, outputs, operands...);
-        } else {
-          i = first_aligned<N>(outputs.first, operands...);
-        }
+  size_t i = N;
+  hide(i);
+  // A branch costs a short call about as much as a vector, so none has more than it needs.
+  if (POLYISA_SELDOM(last > 2 * N)) {
+    // Aligning may add a vector, which it takes some eight cache lines to win back.
+    if (POLYISA_SELDOM(last > (512 / kRegisterBytes<float> - 1) * N)) {
+      if constexpr (realigns<Functor, std::remove_pointer_t<decltype(outputs.first)>,
+                             Operands...>()) {
+        i = map_realigned<Functor>(last, outputs, operands...);
+      } else {
+        i = first_aligned<N>(outputs.first, operands...);
       }
-      start_loop(i);
-      do {
-        put(outputs, i, results_at<Functor, N>(i, operands...));
-        put(outputs, i + N, results_at<Functor, N>(i + N, operands...));
-        i += 2 * N;
-      } while (i < end);
     }
-    if (POLYISA_OFTEN(i < last)) put(outputs, i, results_at<Functor, N>(i, operands...));
+    const size_t end = last - N;
+    start_loop(i);
+    do {
+      put(outputs, i, results_at<Functor, N>(i, operands...));
+      put(outputs, i + N, results_at<Functor, N>(i + N, operands...));
+      i += 2 * N;
+    } while (i < end);
   }
+  if (POLYISA_OFTEN(i < last)) put(outputs, i, results_at<Functor, N>(i, operands...));
   put(outputs, 0, head);
   put(outputs, last, tail);
 }

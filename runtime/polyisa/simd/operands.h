@@ -12,6 +12,11 @@ namespace {
 namespace detail {
 
 // An operand is an array, or one value for every element.
+template <class Scalar>
+constexpr size_t kItemBytes = 0;
+template <class T>
+constexpr size_t kItemBytes<T*> = sizeof(T);
+
 template <size_t N, class T>
 POLYISA_INLINE auto fetch(T operand, size_t at) {
   if constexpr (std::is_pointer_v<T>) {

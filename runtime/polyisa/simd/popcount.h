@@ -5,6 +5,8 @@
 
 #include <polyisa/simd/shift.h>
 
+#include <utility>
+
 POLYISA_BEGIN_TARGET
 namespace polyisa::simd {
 namespace {

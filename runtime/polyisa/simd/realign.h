@@ -13,6 +13,11 @@ namespace polyisa::simd {
 namespace {
 namespace detail {
 
+template <class... T>
+POLYISA_INLINE bool are_aligned(const T*... arrays) {
+  return ((reinterpret_cast<uintptr_t>(arrays) % kRegisterBytes<T>) | ...) == 0;
+}
+
 #if POLYISA_HAS_AVX2
 // The index with which permd rotates a register so that it starts at this byte: a multiple of 4,
 // at most 64. It comes from a table, which is sooner than from a general register. Indices of the
@@ -27,12 +32,16 @@ POLYISA_INLINE Vec<uint32_t>::Register words_from(size_t byte) {
 #endif
 
 // A Splicer takes aligned registers in turn, and gives the register that starts `lag` bytes into
-// the one before. It is made with the first register that it should give.
+// the one before. It is made with the first register that it should give. nearest_lag() is the lag
+// that it can make up for an address.
 #if POLYISA_SIMD_AVX512
 class Splicer {
  public:
   using Words = Raw<uint32_t, 64>;
-  static constexpr size_t kStepBytes = 4;
+
+  static POLYISA_INLINE size_t nearest_lag(const void* at) {
+    return reinterpret_cast<uintptr_t>(at) & 60;
+  }
 
   POLYISA_INLINE Splicer(Words first, size_t lag) : index_(words_from(lag)) {
     POLYISA_X86_2("permd", previous_, words_from(sizeof(Words) - lag), first);
@@ -76,7 +85,8 @@ class LightSplicer {
 class Splicer {
  public:
   using Words = Raw<uint64_t, 32>;
-  static constexpr size_t kStepBytes = 16;
+
+  static POLYISA_INLINE size_t nearest_lag(const void* /*at*/) { return 16; }
 
   POLYISA_INLINE Splicer(Words first, size_t /*lag*/) : previous_(middle(first, first)) {}
 
@@ -106,71 +116,53 @@ class Realigned;
 #if POLYISA_SIMD_AVX512 || POLYISA_HAS_AVX2
 constexpr bool kCanRealign = true;
 
-// Gives an array's registers in order, from the index `first`, which lies `lag` bytes into an
-// aligned register. It reads up to a register ahead.
+// Whether a word is unaligned, and by an amount that a shuffle can make up.
+template <class T>
+POLYISA_INLINE bool can_realign(const T* at) {
+  const size_t lag = reinterpret_cast<uintptr_t>(at) % kRegisterBytes<T>;
+  return kRegisterBytes<T> == 64 ? lag != 0 : lag == 16;
+}
+
+// Gives an array's registers in order, from the index `first`. It reads up to a register ahead.
+// Where that element cannot be realigned, the registers are still right, but no quicker.
 template <class T, class Splicing>
 class Realigned {
  public:
-  POLYISA_INLINE static size_t lag(const T* aligned, const T* array) {
-    return (reinterpret_cast<uintptr_t>(array) - reinterpret_cast<uintptr_t>(aligned)) %
-           sizeof(Words);
-  }
-
-  POLYISA_INLINE static bool makes_up(size_t lag) { return lag % Splicer::kStepBytes == 0; }
-
-  POLYISA_INLINE Realigned(const T* array, size_t first, size_t lag)
-      : splicer_((Words)load<kLanes<T>>(array + first).raw, lag),
-        ahead_(reinterpret_cast<const char*>(array) + (sizeof(Words) - lag)) {}
+  POLYISA_INLINE Realigned(const T* array, size_t first)
+      : Realigned(array, array + first, Splicer::nearest_lag(array + first)) {}
 
   POLYISA_INLINE Vec<T> next(size_t at) {
-    const auto ahead = (Words)load<sizeof(Words)>(ahead_ + at * sizeof(T)).raw;
+    const auto ahead = (Words)load<sizeof(Words)>(lines_ + at * sizeof(T) + sizeof(Words)).raw;
     return {(typename Vec<T>::Register)splicer_.spliced(ahead)};
   }
 
  private:
   using Words = typename Splicing::Words;
 
+  POLYISA_INLINE Realigned(const T* array, const T* first, size_t lag)
+      : splicer_((Words)load<kLanes<T>>(first).raw, lag),
+        lines_(reinterpret_cast<const char*>(array) - lag) {}
+
   Splicing splicer_;
-  const char* ahead_;
+  const char* lines_;
 };
 #else
 constexpr bool kCanRealign = false;
 #endif
 
-// As Realigned, but for a constant lag, whose shuffle is cheaper. It is made with the first
-// register that it should give. Only AVX-512 takes a lag other than 0.
-template <class T, size_t Lag>
-class Lagging {
- public:
-  POLYISA_INLINE Lagging(const T* array, Vec<T> first) : array_(array), previous_(first.raw) {
-    if constexpr (Lag != 0) previous_ = from_byte<64 - Lag>(previous_, previous_);
-  }
-
-  POLYISA_INLINE Vec<T> next(size_t at) {
-    if constexpr (Lag == 0) {
-      return load<kLanes<T>>(array_ + at);
-    } else {
-      const Register low = previous_;
-      previous_ = load<kLanes<T>>(array_ + at + (64 - Lag) / sizeof(T)).raw;
-      return {from_byte<Lag>(low, previous_)};
-    }
-  }
-
- private:
-  using Register = typename Vec<T>::Register;
-
-  template <size_t Byte>
-  POLYISA_INLINE static Register from_byte(Register low, [[maybe_unused]] Register high) {
-    static_assert(Byte == 0 || kRegisterBytes<T> == 64);
+// The register that starts 16, 32 or 48 bytes into `low`, which takes AVX-512, or else `high`. For
+// a constant, this is cheaper than a Splicer.
+template <class T>
+POLYISA_INLINE Vec<T> from_byte([[maybe_unused]] size_t byte, [[maybe_unused]] Vec<T> low,
+                                Vec<T> high) {
+  auto r = high.raw;
 #if POLYISA_SIMD_AVX512
-    __asm__("valignd %3, %1, %2, %0" : "=v"(low) : "v"(low), "v"(high), "i"(Byte / 4));
+  if (byte == 16) __asm__("valignd $4, %1, %2, %0" : "=v"(r) : "v"(low.raw), "v"(high.raw));
+  if (byte == 32) __asm__("valignd $8, %1, %2, %0" : "=v"(r) : "v"(low.raw), "v"(high.raw));
+  if (byte == 48) __asm__("valignd $12, %1, %2, %0" : "=v"(r) : "v"(low.raw), "v"(high.raw));
 #endif
-    return low;
-  }
-
-  const T* array_;
-  Register previous_;
-};
+  return {r};
+}
 
 }  // namespace detail
 }  // namespace

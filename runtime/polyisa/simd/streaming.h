@@ -9,7 +9,7 @@
 #define POLYISA_SIMD_STREAMING_H_
 
 #include <polyisa/line_aligned.h>
-#include <polyisa/simd/memory.h>
+#include <polyisa/simd/operands.h>
 
 POLYISA_BEGIN_TARGET
 namespace polyisa::simd {
@@ -23,86 +23,103 @@ constexpr size_t kLong = size_t{1} << 16;
 constexpr size_t kPieceBytes = 1024;
 constexpr size_t kPrefetchBytes = 4096;
 
-// One of a kernel's C arguments. A scalar has no size.
-struct Array {
-  uintptr_t address;
-  size_t item_bytes;
-  bool is_output;
-};
+// Steps through the pieces of a call. It knows only how many bytes each argument has in a piece,
+// which for a scalar is none, and that the last so many are outputs. So kernels of different types
+// share it.
+template <auto Hardware, size_t Outputs, size_t... Bytes>
+class Pieces {
+  static constexpr size_t kCount = sizeof...(Bytes), kFirstOutput = kCount - Outputs;
+  static constexpr size_t kBytes[] = {Bytes...};
 
-// The first element to stream, or n for none. The last array is an output.
-__attribute__((noinline, cold)) inline size_t first_streamed(size_t n, const Array* arrays,
-                                                             size_t count, size_t cache_bytes) {
-  const Array& last = arrays[count - 1];
-  const size_t first = -last.address % kLineBytes / last.item_bytes;
-  size_t bytes = 0;
-  for (size_t i = 0; i < count; ++i) {
-    bytes += n * arrays[i].item_bytes;
-    if (!arrays[i].is_output) continue;
-    if ((arrays[i].address + first * arrays[i].item_bytes) % kLineBytes != 0) return n;
-    for (size_t j = 0; j < i; ++j) {
-      if (arrays[j].address == arrays[i].address) return n;  // Its lines are read in any case.
+ public:
+  // What the kernel gets for the current piece.
+  uintptr_t passed[kCount];
+  size_t count = 0;
+
+  __attribute__((noinline)) Pieces(size_t n, size_t piece, const uintptr_t (&starts)[kCount])
+      : left_(n), piece_(piece) {
+    for (size_t i = 0; i < kCount; ++i) arrays_[i] = {starts[i], kBytes[i] / piece};
+    before_streaming_ = first_streamed();
+  }
+
+  // Finishes the current piece, and says whether there is another.
+  __attribute__((noinline)) bool next() {
+    if (streams_) stream_out();
+    left_ -= count;
+    streams_ = before_streaming_ == 0 && left_ >= piece_;
+    for (size_t i = 0; i < kCount; ++i) {
+      passed[i] = arrays_[i].address += count * arrays_[i].item_bytes;
+      if (streams_ && i >= kFirstOutput) {
+        passed[i] = reinterpret_cast<uintptr_t>(buffers_.data()) + (i - kFirstOutput) * kPieceBytes;
+      }
+    }
+    if (before_streaming_ != 0) {
+      count = before_streaming_ < kLong ? before_streaming_ : kLong;
+      before_streaming_ -= count;
+    } else {
+      count = streams_ ? piece_ : left_;
+    }
+    if (left_ == 0) finish_streaming();
+    return left_ != 0;
+  }
+
+ private:
+  struct Array {
+    uintptr_t address;
+    size_t item_bytes;
+  };
+
+  // The first element to stream, or past the last for none.
+  POLYISA_INLINE size_t first_streamed() const {
+    const Array& last = arrays_[kCount - 1];
+    const size_t first = -last.address % kLineBytes / last.item_bytes;
+    for (size_t i = kFirstOutput; i < kCount; ++i) {
+      if ((arrays_[i].address + first * arrays_[i].item_bytes) % kLineBytes != 0) return left_;
+      for (size_t j = 0; j < i; ++j) {
+        // Then its lines are read in any case.
+        if (arrays_[j].address == arrays_[i].address) return left_;
+      }
+    }
+    return left_ * ((Bytes + ...) / piece_) > Hardware()->l3_bytes ? first : left_;
+  }
+
+  // Prefetches take turns with the stores, so that memory stays busy both ways.
+  POLYISA_INLINE void stream_out() const {
+#pragma GCC unroll 1
+    for (size_t byte = 0; byte < kPieceBytes; byte += kLineBytes) {
+      size_t i = 0;
+      (((byte < Bytes ? move_line(i, byte) : void()), ++i), ...);
     }
   }
-  return bytes > cache_bytes ? first : n;
-}
 
-// What an argument passes for the piece that starts at an element, and does for each of its lines
-// afterwards. This one is a scalar.
-template <class T>
-struct Argument {
-  static constexpr size_t kItemBytes = 0;
-  T value;
-
-  POLYISA_INLINE Array array() const { return {}; }
-  POLYISA_INLINE T passed(size_t /*at*/, bool /*streams*/) const { return value; }
-  POLYISA_INLINE void move_line(size_t /*at*/, size_t /*byte*/) const {}
-};
-
-template <class T>
-struct Argument<const T*> {
-  static constexpr size_t kItemBytes = sizeof(T);
-  const T* input;
-
-  POLYISA_INLINE Array array() const {
-    return {reinterpret_cast<uintptr_t>(input), sizeof(T), false};
+  POLYISA_INLINE void move_line(size_t i, size_t byte) const {
+    const uintptr_t line = arrays_[i].address + byte;
+    if (i < kFirstOutput) return __builtin_prefetch(reinterpret_cast<char*>(line + kPrefetchBytes));
+    const auto buffered = load<kLineBytes>(reinterpret_cast<const char*>(passed[i] + byte));
+    stream(reinterpret_cast<char*>(line), buffered);
   }
-  POLYISA_INLINE const T* passed(size_t at, bool /*streams*/) const { return input + at; }
-  POLYISA_INLINE void move_line(size_t at, size_t byte) const {
-    const uintptr_t ahead = reinterpret_cast<uintptr_t>(input + at) + byte + kPrefetchBytes;
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead));
-  }
-};
 
-template <class T>
-struct Argument<T*> {
-  static constexpr size_t kItemBytes = sizeof(T);
-  T* output;
-  char* buffer;
-
-  POLYISA_INLINE Array array() const {
-    return {reinterpret_cast<uintptr_t>(output), sizeof(T), true};
-  }
-  POLYISA_INLINE T* passed(size_t at, bool streams) const {
-    return streams ? reinterpret_cast<T*>(buffer) : output + at;
-  }
-  POLYISA_INLINE void move_line(size_t at, size_t byte) const {
-    stream(reinterpret_cast<char*>(output + at) + byte, load<kLineBytes>(buffer + byte));
-  }
+  Array arrays_[kCount];
+  size_t left_;
+  size_t piece_;
+  size_t before_streaming_;
+  bool streams_ = false;
+  LineAligned<Outputs * kPieceBytes> buffers_;
 };
 
 template <class T>
 constexpr bool kIsOutput = std::is_pointer_v<T> && !std::is_const_v<std::remove_pointer_t<T>>;
 
-// An output takes its buffer from `memory`.
 template <class T>
-POLYISA_INLINE Argument<T> argument(T value, [[maybe_unused]] char*& memory) {
-  if constexpr (kIsOutput<T>) {
-    memory += kPieceBytes;
-    return {value, memory - kPieceBytes};
-  } else {
-    return {value};
-  }
+POLYISA_INLINE uintptr_t address_of([[maybe_unused]] T argument) {
+  if constexpr (std::is_pointer_v<T>) return reinterpret_cast<uintptr_t>(argument);
+  return 0;
+}
+
+template <class T>
+POLYISA_INLINE T moved_to([[maybe_unused]] uintptr_t address, T argument) {
+  if constexpr (std::is_pointer_v<T>) return reinterpret_cast<T>(address);
+  return argument;
 }
 
 template <class... Sizes>
@@ -111,43 +128,31 @@ constexpr size_t greatest(size_t size, Sizes... others) {
   return size;
 }
 
-template <class Kernel, class... T>
-POLYISA_INLINE void map_pieces(Kernel kernel, size_t n, size_t cache_bytes,
-                               Argument<T>... arguments) {
-  constexpr size_t kPiece = kPieceBytes / greatest(Argument<T>::kItemBytes...);
-  const Array arrays[] = {arguments.array()...};
-  const size_t first = first_streamed(n, arrays, sizeof...(T), cache_bytes);
-  for (size_t at = 0, count = 0; at < n; at += count) {
-    const size_t left = (at < first ? first : n) - at;
-    const bool streams = at >= first && left >= kPiece;
-    count = streams ? kPiece : left < kLong ? left : kLong;
-    kernel(arguments.passed(at, streams)..., count);
-    if (!streams) continue;
-      // Prefetches take turns with the stores, so that memory stays busy both ways.
-#pragma GCC unroll 1
-    for (size_t byte = 0; byte < kPieceBytes; byte += kLineBytes) {
-      ((byte < kPiece * Argument<T>::kItemBytes ? arguments.move_line(at, byte) : void()), ...);
-    }
+template <auto Hardware, class Positions, class... T>
+struct LongCall;
+
+template <auto Hardware, size_t... I, class... T>
+struct LongCall<Hardware, Indices<I...>, T...> {
+  __attribute__((noinline)) static void run(T... arguments, size_t n,
+                                            void (*kernel)(T..., size_t)) {
+    constexpr size_t kPiece = kPieceBytes / greatest(kItemBytes<T>...);
+    Pieces<Hardware, (size_t{kIsOutput<T>} + ...), kPiece * kItemBytes<T>...> pieces(
+        n, kPiece, {address_of(arguments)...});
+    while (pieces.next()) kernel(moved_to(pieces.passed[I], arguments)..., pieces.count);
   }
-  finish_streaming();
-}
+};
 
 }  // namespace detail
 
 // Whether a kernel should hand this call to map_long.
 POLYISA_INLINE bool is_long(size_t n) { return __builtin_expect(n > detail::kLong, false); }
 
-// Calls the kernel back on pieces that are not long. It takes the arguments and then a length.
-// The arguments come first so that they stay in their registers, and so their types are given.
-// This is kept out of the kernel itself, where it would cost every call a stack frame.
+// A function of the kernel's arguments, its length and the kernel, which it calls back on pieces
+// that are not long. The arguments come first so that they stay in their registers. This is kept
+// out of the kernel itself, where it would cost every call a stack frame.
 template <auto Hardware, class... Arguments>
-__attribute__((noinline)) void map_long(Scalar<Arguments>... arguments, size_t n,
-                                        Scalar<void (*)(Arguments..., size_t)> kernel) {
-  using namespace detail;
-  LineAligned<(size_t{kIsOutput<Arguments>} + ...) * kPieceBytes> memory;
-  char* unused = memory.data();
-  map_pieces(kernel, n, Hardware()->l3_bytes, argument(arguments, unused)...);
-}
+constexpr auto map_long =
+    detail::LongCall<Hardware, detail::IndicesBelow<sizeof...(Arguments)>, Arguments...>::run;
 
 }  // namespace
 }  // namespace polyisa::simd

@@ -70,6 +70,16 @@ struct Itself {
   using type = T;
 };
 
+// As std::index_sequence, whose header is slow to parse for the smallest units.
+template <size_t... I>
+struct Indices {};
+template <size_t N, size_t... I>
+struct Counting : Counting<N - 1, N - 1, I...> {};
+template <size_t... I>
+struct Counting<0, I...> : Itself<Indices<I...>> {};
+template <size_t N>
+using IndicesBelow = typename Counting<N>::type;
+
 }  // namespace detail
 
 // What a register holds of T: the bits of a 16-bit float, or the parts of a complex number.

@@ -5,8 +5,6 @@
 
 #include <polyisa/simd/traits.h>
 
-#include <utility>
-
 POLYISA_BEGIN_TARGET
 namespace polyisa::simd {
 namespace {
@@ -46,13 +44,13 @@ POLYISA_INLINE Raw<T, sizeof(R)> as(R raw) {
 
 // Lane i of the result is lane Pattern::at(i) of a followed by b.
 template <class Pattern, class R, size_t... I>
-POLYISA_INLINE auto shuffle(R a, R b, std::index_sequence<I...>) {
+POLYISA_INLINE auto shuffle(R a, R b, Indices<I...>) {
   return __builtin_shufflevector(a, b, Pattern::at(I)...);
 }
 
 template <class Pattern, class R>
 POLYISA_INLINE R shuffle(R a, R b) {
-  return shuffle<Pattern>(a, b, std::make_index_sequence<sizeof(R) / sizeof(a[0])>{});
+  return shuffle<Pattern>(a, b, IndicesBelow<sizeof(R) / sizeof(a[0])>{});
 }
 
 template <size_t First, size_t Step = 1>
@@ -74,7 +72,7 @@ POLYISA_INLINE Vec<T, N / 2> half(Vec<T, N> v) {
     return Which == 0 ? v.lo : v.hi;
   } else if constexpr (kHalfBytes == 32) {  // GCC 12 would copy this size through the stack.
     const auto words = as<std::conditional_t<kIsFloat<Lane<T>>, double, uint64_t>>(v.raw);
-    return {(Half)shuffle<Stepping<4 * Which>>(words, words, std::make_index_sequence<4>{})};
+    return {(Half)shuffle<Stepping<4 * Which>>(words, words, IndicesBelow<4>{})};
   } else if constexpr (kHalfBytes == 16) {
     // Unlike a shuffle, this becomes a narrower load where the vector came from memory.
     const auto whole = v.raw;
@@ -112,7 +110,7 @@ POLYISA_INLINE Vec<T, 2 * N> join(Vec<T, N> lo, Vec<T, N> hi) {
     using Chunk = std::conditional_t<kIsFloat<Lane<T>>, Lane<T>, uint64_t>;
     return {(typename Vec<T, 2 * N>::Register) detail::shuffle<detail::Stepping<0>>(
         detail::as<Chunk>(lo.raw), detail::as<Chunk>(hi.raw),
-        std::make_index_sequence<2 * kHalfBytes / sizeof(Chunk)>{})};
+        detail::IndicesBelow<2 * kHalfBytes / sizeof(Chunk)>{})};
   } else {
     using Chunk = UnsignedOfSize<kHalfBytes>;
     return {(decltype(lo.raw))detail::shuffle<detail::Interleaved<16 / kHalfBytes>>(

@@ -7,6 +7,8 @@
 #include <polyisa/simd/memory.h>
 #include <polyisa/simd/shift.h>
 
+#include <utility>
+
 POLYISA_BEGIN_TARGET
 namespace polyisa::simd {
 namespace {

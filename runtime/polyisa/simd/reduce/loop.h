@@ -51,9 +51,10 @@ struct Reduction {
     return unpacked(Reducers::values_of_block(block));
   }
 
-  // After a tile or more, only the quickest kernels gain by unrolling it.
+  // What follows the tiles. Only the quickest kernels gain by unrolling it.
   static POLYISA_INLINE Partials rest(size_t at, size_t n, Operands... operands) {
-    return Plain::template rest<kAligns>(at, n, operands...);
+    Partials whole = Plain::template tile<kAligns>(at, n - at, operands...);
+    return Plain::with_last_row(whole, n, operands...);
   }
 
   static constexpr size_t kArrays = (size_t{std::is_pointer_v<Operands>} + ...);
@@ -66,28 +67,29 @@ struct Reduction {
     return __builtin_expect(kKeepsUp ? n - kMegabyte < 7 * kMegabyte : n >= kMegabyte, false);
   }
 
-  // Adds the whole blocks before `end` to the totals, and returns the unfinished one.
+  // Adds the whole blocks before `end` to the totals, and returns the unfinished one. A fold that
+  // waits for its block fills the CPU's queues, so each comes a block late.
   template <class Tiles, class... Sources>
   static POLYISA_INLINE Partials gather(size_t end, typename Reducers::Totals& totals,
                                         Partials block, Tiles&& tiles, Sources... sources) {
     constexpr bool kMayPrefetch = std::is_same_v<Tiles, Plain> && !Plain::kIsCompact &&
                                   (std::is_same_v<Sources, Operands> && ...);
     const size_t ahead = !prefetches(end) ? 0 : end < 8 * kMegabyte ? 2048 : 8192 / kArrays;
-    for (size_t at = 0; at != end;) {
-      const size_t stop = at + kBlock < end ? at + kBlock : end;
+    Partials previous = block;
+    for (size_t at = 0;;) {
+      const size_t start = at, stop = at + kBlock < end ? at + kBlock : end;
 #pragma GCC unroll 1
-      do {
+      for (; at != stop; at += kTile) {
         if constexpr (kMayPrefetch) {
           if (__builtin_expect(ahead != 0, false)) (prefetch<kTile>(sources, at, ahead), ...);
         }
         block = Reducers::merge(block, tiles.tile(at, kTile, sources...));
-        at += kTile;
-      } while (at != stop);
-      if (at % kBlock != 0) break;
-      Reducers::add_block(totals, block);
+      }
+      if (start != 0) Reducers::add_block(totals, previous);
+      if (at != start + kBlock) return block;
+      previous = block;
       block = Plain::neutral();
     }
-    return block;
   }
 
   // Out of line, so that short arrays do not pay for saving its registers. Realigns has a flag for
@@ -129,18 +131,24 @@ struct Reduction {
       return can_realign(b) ? run_long<false, false, true>(a, b, n)
                             : run_long<false, false, false>(a, b, n);
     }
-    if (unaligned_head(b) == 0 && can_realign(a)) return run_long<false, true, false>(a, b, n);
+    if (are_aligned(b) && can_realign(a)) return run_long<false, true, false>(a, b, n);
     // Both read ahead, and the tiles must leave room for that.
-    if (can_realign(b + head) && head + kLanes<Widest> <= n - Plain::tiled(n)) {
-      return run_long<true, false, true>(a, b, n);
-    }
-    return run_long<true, false, false>(a, b, n);
+    if (head + kLanes < Widest >> n - Plain::tiled(n)) return run_long<true, false, false>(a, b, n);
+    return can_realign(b + head) ? run_long<true, false, true>(a, b, n)
+                                 : run_long<true, false, false>(a, b, n);
+  }
+
+  // The neutral row keeps a sum from being -0.
+  static POLYISA_INLINE auto of_whole_rows(Partials rows) {
+    return of_block(Reducers::merge(rows, Plain::neutral()));
   }
 
   // One to four rows and a ragged one. Where a row is several registers, half of the ragged one
   // needs no mask or no load. Each way ends by itself, so that a call takes one branch at most.
   static POLYISA_INLINE auto run_rows(size_t n, Operands... operands) {
     constexpr bool kRowsAreDear = kArrays > 1 || !Functor::kIsTiny;
+    // Products of narrow types take so many steps that skipping an empty row pays for a branch.
+    constexpr bool kSkips = kArrays > 1 && sizeof(Widest) < 4;
     if constexpr (kIsSplit<Widest, kRow> && kRowsAreDear) {
       Partials sum = Reducers::start(Plain::terms(0, operands...));
 #pragma GCC unroll 4
@@ -151,9 +159,12 @@ struct Reduction {
         }
         sum = Reducers::add(sum, Plain::terms(at, operands...));
       }
+      if (kSkips && __builtin_expect(n % kRow == 0, false)) return of_whole_rows(sum);
       return of_block(Reducers::add(sum, Plain::template ragged<false>(n, operands...)));
     } else {
-      return of_block(Plain::rest(0, n, operands...));
+      Partials sum = Plain::tile(0, n, operands...);
+      if (kSkips && __builtin_expect(n % kRow == 0, false)) return of_whole_rows(sum);
+      return of_block(Plain::with_last_row(sum, n, operands...));
     }
   }
 

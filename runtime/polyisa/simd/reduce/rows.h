@@ -83,11 +83,9 @@ struct Rows {
   // Where the tiles stop. They leave at least a row for rest().
   static POLYISA_INLINE size_t tiled(size_t n) { return (n - kRow) / kTile * kTile; }
 
-  // What follows the tiles. Its last row ends where the arrays do, less the elements that are
-  // already counted, so every load is whole. That row's first lane is neutral, so no sum is -0.
-  template <bool Unrolls = true>
-  static POLYISA_INLINE Partials rest(size_t at, size_t n, Operands... operands) {
-    Partials whole = tile<Unrolls>(at, n - at, operands...);
+  // The last row ends where the arrays do, less the elements that are already counted, so every
+  // load is whole. Its first lane is neutral, so no sum is -0.
+  static POLYISA_INLINE Partials with_last_row(Partials whole, size_t n, Operands... operands) {
     return add(whole, from(kRow - n % kRow, terms(n - kRow, operands...)));
   }
 
@@ -105,7 +103,7 @@ struct Rows {
 
   // Less than a row.
   static POLYISA_INLINE Partials part(size_t n, Operands... operands) {
-    return add(neutral(), before(n, Functor{}(fetch_first<kRow>(operands, 0, n)...)));
+    return add(neutral(), before(n, Functor{}(read_part<kRow>(operands, n)...)));
   }
 };
 

@@ -14,11 +14,6 @@ namespace {
 
 namespace detail {
 
-template <class Scalar>
-constexpr size_t kItemBytes = 0;
-template <class T>
-constexpr size_t kItemBytes<const T*> = sizeof(T);
-
 template <class Operand>
 POLYISA_INLINE Operand after(Operand operand, size_t count) {
   if constexpr (std::is_pointer_v<Operand>) operand += count;
@@ -31,23 +26,10 @@ POLYISA_INLINE size_t unaligned_head(const T* array, Others...) {
   return -reinterpret_cast<uintptr_t>(array) % kRegisterBytes<T> / sizeof(T);
 }
 
-template <class... T>
-POLYISA_INLINE bool are_aligned(const T*... arrays) {
-  return ((reinterpret_cast<uintptr_t>(arrays) % kRegisterBytes<T>) | ...) == 0;
-}
-
-// Whether the array is unaligned, and by an amount that a shuffle can make up.
-template <class T>
-POLYISA_INLINE bool can_realign(const T* array) {
-  const size_t lag = Realigned<T>::lag(nullptr, array);
-  return lag != 0 && Realigned<T>::makes_up(lag);
-}
-
 template <bool Realigns, class Operand>
 POLYISA_INLINE auto source(Operand operand) {
   if constexpr (Realigns) {
-    using Reader = Realigned<std::decay_t<decltype(*operand)>>;
-    return Reader(operand, 0, Reader::lag(nullptr, operand));
+    return Realigned<std::decay_t<decltype(*operand)>>(operand, 0);
   } else {
     return operand;
   }
@@ -65,6 +47,45 @@ POLYISA_INLINE auto read(Operand operand, size_t at) {
 template <size_t N, bool Once, class T>
 POLYISA_INLINE Vec<T, N> read(Realigned<T>& array, size_t at) {
   return array.next(at);
+}
+
+#if POLYISA_HAS_SSSE3 && !POLYISA_SIMD_AVX512
+// The N elements from `at`, with zeros from the n-th on, for an array of 16 bytes or more. It takes
+// no branch: each load of 16 bytes stops at the array's end, and a shuffle moves its bytes down.
+template <size_t N, class T>
+POLYISA_INLINE Vec<T, N> load_within(const T* array, size_t at, size_t n) {
+  if constexpr (N * sizeof(T) > 16) {
+    return join(load_within<N / 2>(array, at, n), load_within<N / 2>(array, at + N / 2, n));
+  } else {
+    alignas(64) static constexpr int64_t kOrder[8] = {
+        0x0706050403020100, 0x0f0e0d0c0b0a0908, -1, -1, -1, -1, -1, -1};
+    if (at == 0) return load<N>(array);
+    const size_t from = at < n - N ? at : n - N;
+    const auto order = load<16>(reinterpret_cast<const char*>(kOrder) + (at - from) * sizeof(T));
+    Vec<char, 16> moved;
+    POLYISA_X86_2("pshufb", moved.raw, reinterpret<char>(load<N>(array + from)).raw, order.raw);
+    return reinterpret<T>(moved);
+  }
+}
+
+template <size_t N, class T, size_t Fewer>
+POLYISA_INLINE Vec<T, N> with_zeros(Vec<T, Fewer> v) {
+  if constexpr (Fewer == N) return v;
+  if constexpr (Fewer != N) return with_zeros<N>(join(v, Vec<T, Fewer>{}));
+}
+#endif
+
+// All of an operand that has fewer than N elements, and then zeros.
+template <size_t N, class Operand>
+POLYISA_INLINE auto read_part(Operand operand, size_t n) {
+#if POLYISA_HAS_SSSE3 && !POLYISA_SIMD_AVX512
+  if constexpr (N * kItemBytes < Operand >> 16) {
+    constexpr size_t kLeast = 16 / kItemBytes<Operand>;
+    return __builtin_expect(n >= kLeast, true) ? load_within<N>(operand, 0, n)
+                                               : with_zeros<N>(load_first<kLeast>(operand, n));
+  }
+#endif
+  return fetch_first<N>(operand, 0, n);
 }
 
 // Asks for N elements that lie `bytes_ahead` past `at`.
