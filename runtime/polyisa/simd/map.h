@@ -94,16 +94,16 @@ template <class Functor, class Outputs, class T, class... Rest>
 POLYISA_INLINE size_t map_spliced(size_t lag, size_t i, size_t end, Outputs outputs, const T* first,
                                   Vec<T> start, Realigned<T, LightSplicer>& second, Rest... rest) {
   constexpr size_t N = Functor::kLanes;
-  const size_t ahead = -lag % 64 / sizeof(T);
+  const T* lines = first + -lag % 64 / sizeof(T);
   Vec<T> line = from_byte(64 - lag, start, start);
   start_loop(i);
   do {
-    const Vec<T> next = load<N>(first + i + ahead);
+    const Vec<T> next = load<N>(lines + i);
     put(outputs, i, Functor{}(from_byte(lag, line, next), second.next(i), fetch<N>(rest, i)...));
     i += N;
     // This costs an addition, which pays for four loops, if an address can scale the index.
     if constexpr (kRegisterBytes<T> == 64 && sizeof(T) <= 8) hide(i);
-    line = load<N>(first + i + ahead);
+    line = load<N>(lines + i);
     put(outputs, i, Functor{}(from_byte(lag, next, line), second.next(i), fetch<N>(rest, i)...));
     i += N;
   } while (i < end);
