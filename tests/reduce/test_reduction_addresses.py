@@ -70,3 +70,16 @@ def test_a_dot_product_is_the_same_for_every_pair_of_offsets(library, name):
                 assert np.isfinite(result[0])
                 found.add(result.tobytes())
             assert len(found) == 1, (n, gap)
+
+
+@pytest.mark.parametrize("name", TYPES)
+def test_less_than_a_row_is_read_only_within_the_arrays(library, name):
+    rng = np.random.default_rng(6)
+    result = np.empty(1, TYPES[name])
+    a, b = (end_of_random_memory(rng, result.real.dtype) for _ in range(2))
+    for n in range(64 // result.itemsize):
+        x, y = (m.view(result.dtype)[ROOM // result.itemsize - n :] for m in (a, b))
+        starts = [m.ctypes.data + ROOM - n * result.itemsize for m in (a, b)]
+        for variant in variants_of(library, f"dot_{name}"):
+            variant(*starts, result.ctypes.data, n)
+            assert result[0] == pytest.approx((x * y).sum(), abs=1e-4)

@@ -98,6 +98,13 @@ def test_dot_products(variants, rng, name):
                 assert np.all(abs(np.ravel([*fused.values()]) - expected) <= 2e-6 * sum(abs(terms)))
 
 
+@pytest.mark.parametrize("name", ["f16", "bf16", "f32"])
+def test_a_dot_product_is_never_minus_zero(variants, name):
+    for n in LENGTHS:
+        inputs = [stored(name, np.full(n, factor)) for factor in (-1.0, 0.0)]
+        assert not np.signbit(reduce(variants, f"dot_{name}", inputs, "f4")[0]), n
+
+
 @pytest.mark.parametrize("variants", [HOST], indirect=True, ids=["host"])
 @pytest.mark.parametrize("pattern", [[0.1], [1 / 3], [1.9999999], [1] * 16 + [2**-24] * 496, None])
 def test_twenty_million_floats_sum_accurately(variants, rng, pattern):

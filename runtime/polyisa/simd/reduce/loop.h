@@ -67,6 +67,13 @@ struct Reduction {
     return __builtin_expect(kKeepsUp ? n - kMegabyte < 7 * kMegabyte : n >= kMegabyte, false);
   }
 
+  // Zen 5's second cache feeds loads of 64 bytes sooner if they straddle its lines.
+  static POLYISA_INLINE bool gains_by_aligning(size_t n) {
+    constexpr size_t kFirstCache = kMegabyte * 48 / 1024;
+    if (!kIsSplit<Widest, kRow> && n > kFirstCache && n < kMegabyte) return false;
+    return !prefetches(n);
+  }
+
   // Adds the whole blocks before `end` to the totals, and returns the unfinished one. A fold that
   // waits for its block fills the CPU's queues, so each comes a block late.
   template <class Tiles, class... Sources>
@@ -199,7 +206,7 @@ struct Reduction {
       if constexpr (!kHasMaskedMemory) return call_short(operands..., n);
     }
     if constexpr (kAligns) {
-      if (!prefetches(n)) return run_aligned(operands..., n);
+      if (gains_by_aligning(n)) return run_aligned(operands..., n);
     }
     return run_long<false, kAsItLies<Operands>...>(operands..., n);
   }
