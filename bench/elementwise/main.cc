@@ -113,10 +113,12 @@ bench::Match prepare(const Function& function, const Case& c) {
   }
   if (n < kShortBelow) {
     all.push_back(bench::limit("loads and stores", calling(straight_line_moves(bytes), bytes)));
+    all.push_back(bench::shown("any length", calling(branching_moves(name), bytes)));
     all.push_back(bench::shown("empty call", calling(do_nothing, 0)));
   } else if (c.rivals == Rivals::kPlacedLoops) {
     for (const PlacedLoop& placed : placed_loops(name, a.get(), b.get(), out.get())) {
       all.push_back(bench::limit(placed.name, calling(placed.loop, bytes)));
+      all.push_back(bench::shown(placed.name + " after tests", calling(placed.tested, bytes)));
     }
     all.push_back(bench::shown("aligned loads and stores", calling(move_bytes, bytes)));
   } else if (bytes >= 1024) {

@@ -70,29 +70,45 @@ __attribute__((aligned(64), flatten)) void loop(const void* first, const void* s
   store(out + last, kOperation(load(a + last), load(b + last)));
 }
 
-template <Operation kOperation, Anchor kAnchor, size_t... kPairs>
-Kernel loop_with(size_t pair, std::index_sequence<kPairs...>) {
-  static constexpr Kernel kLoops[] = {loop<kOperation, kAnchor, kPairs / kLags, kPairs % kLags>...};
-  return kLoops[pair];
-}
-
 size_t lag(const void* array, const void* anchor) {
   return (reinterpret_cast<uintptr_t>(array) - reinterpret_cast<uintptr_t>(anchor)) %
          kRegisterBytes / kStepBytes;
 }
 
+// A way to write the loop. If it splices, it has a loop for each pair of lags.
+template <Operation kOperation, Anchor kAnchor, size_t kLoops>
+struct Way {
+  template <size_t... kPairs>
+  static Kernel loop_with(size_t pair, std::index_sequence<kPairs...>) {
+    static constexpr Kernel kAll[] = {loop<kOperation, kAnchor, kPairs / kLags, kPairs % kLags>...};
+    return kAll[pair];
+  }
+
+  static Kernel loop_for(const void* a, const void* b, const void* out) {
+    const void* anchor = kAnchor == Anchor::kOutput ? out : a;
+    const size_t pair = kLoops == 1 ? 0 : lag(a, anchor) * kLags + lag(b, anchor);
+    return loop_with(pair, std::make_index_sequence<kLoops>{});
+  }
+
+  __attribute__((aligned(64), flatten)) static void tested(const void* a, const void* b, void* out,
+                                                           size_t bytes) {
+    if (bytes < kRegisterBytes) __builtin_trap();
+    loop_for(a, b, out)(a, b, out, bytes);
+  }
+
+  static PlacedLoop placed(const char* name, const void* a, const void* b, const void* out) {
+    return {name, loop_for(a, b, out), tested};
+  }
+};
+
 template <Operation kOperation>
 std::vector<PlacedLoop> loops_of(const void* a, const void* b, const void* out) {
-  using std::make_index_sequence;
   return {
-      {"unaligned", loop<kOperation, Anchor::kNone, 0, 0>},
-      {"aligned for a", loop<kOperation, Anchor::kFirstInput, 0, 0>},
-      {"aligned for out", loop<kOperation, Anchor::kOutput, 0, 0>},
-      {"spliced to a",
-       loop_with<kOperation, Anchor::kFirstInput>(lag(b, a), make_index_sequence<kLags>{})},
-      {"spliced to out",
-       loop_with<kOperation, Anchor::kOutput>(lag(a, out) * kLags + lag(b, out),
-                                              make_index_sequence<kLags * kLags>{})},
+      Way<kOperation, Anchor::kNone, 1>::placed("unaligned", a, b, out),
+      Way<kOperation, Anchor::kFirstInput, 1>::placed("aligned for a", a, b, out),
+      Way<kOperation, Anchor::kOutput, 1>::placed("aligned for out", a, b, out),
+      Way<kOperation, Anchor::kFirstInput, kLags>::placed("spliced to a", a, b, out),
+      Way<kOperation, Anchor::kOutput, kLags * kLags>::placed("spliced to out", a, b, out),
   };
 }
 

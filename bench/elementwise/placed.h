@@ -12,6 +12,9 @@
 struct PlacedLoop {
   std::string name;
   Kernel loop;  // Counts bytes, and reads up to a register beyond each end of an input.
+  // The same loop behind what a library must do: a test of the length, and if the loop splices, a
+  // jump that depends on the addresses.
+  Kernel tested;
 };
 
 // They only load, realign and store, and have the function's bare instructions where those are more

@@ -1,4 +1,4 @@
-// What bounds a short dot product: straight-line code for one length, in polyisa's order.
+// What polyisa's order of summation costs a dot product, apart from any handling of its length.
 
 #ifndef POLYISA_BENCH_REDUCE_KNOWN_LENGTH_H_
 #define POLYISA_BENCH_REDUCE_KNOWN_LENGTH_H_
@@ -22,6 +22,12 @@ struct KnownLength {
   size_t last;
   alignas(64) unsigned char kept[64];
 };
+
+// For any length: the loop over tiles where the arrays lie, and one fold. It has no blocks, and
+// rounds the length up to a row instead of masking. Stored may also be F16.
+enum class F16 : uint16_t {};
+template <class Stored>
+typename KnownLength<Stored>::Result tiles(const Stored* a, const Stored* b, size_t n);
 
 }  // namespace limit
 

@@ -69,6 +69,14 @@ class Race {
     };
   }
 
+  void tiles_alone() {
+    using Tiled = std::conditional_t<std::is_same_v<T, polyisa::f16>, limit::F16, Stored>;
+    const auto call = [](const Stored* a, const Stored* b, size_t n) {
+      return limit::tiles(reinterpret_cast<const Tiled*>(a), reinterpret_cast<const Tiled*>(b), n);
+    };
+    peer("tiles alone", call, bench::Side::kLimit);
+  }
+
   // Straight after ours(), for a dot product.
   void known_length() {
     const auto& known = state_->known.emplace(n_);
