@@ -34,11 +34,13 @@ double steps_of(const Product& p) {
          static_cast<double>(divide_up(p.n * Index{sizeof(T)}, 64) * (p.k + kStepsOfStoring));
 }
 
-// A strip must outlast its setting up, even where each row is one element, or where it must
+// A strip must outlast its setting up, even where its rows are soon over, or where it must
 // transpose b.
 Index strip_rows(const Product& p) {
   if (p.n == 1) return 768;
-  return p.b.column == size_of(p.b_type) ? 24 : 96;
+  if (p.b.column != size_of(p.b_type)) return 96;
+  const Index steps = divide_up(p.n * p.b.column, 64) * (p.k + kStepsOfStoring);
+  return steps <= 48 ? 192 : steps <= 256 ? 96 : 24;
 }
 
 // Strips of rows let threads share a small product. With few terms the time goes to writing c,
