@@ -25,9 +25,6 @@ constexpr Index kMostFarRows = 128;
 // Below this, the hardware's own prefetcher follows a and c.
 constexpr Index kManyTerms = 96;
 
-// Up to here, it matters how full the last tiles of a panel are.
-constexpr Index kFewRows = 32;
-
 enum class SourceOfB { kInPlace, kPacked, kCached };
 
 // A block of b, `depth` by `width`, stays in the second cache while every row of a passes over it.
@@ -83,13 +80,14 @@ POLYISA_INLINE Index widest_tile(Index m, Index n, bool b_is_near) {
     if (m <= tile_height<Step>(width)) return smaller(vectors, width);
   }
   if (kKeepsNarrow<Step>) return smaller(vectors, 2);
-  // Two widths fill the registers about as well. Few rows take the wider if it leaves its last
-  // tiles clearly the fuller. Many take the one with the fewer loads, unless those are mostly of b.
+  // Two widths fill the registers about as well. One strip takes the wider if it leaves its last
+  // tiles clearly the fuller. More rows take the one with the fewer loads, unless those are mostly
+  // of b.
   constexpr Index kNarrow = kRegisters == 16 && !Step::kIsFused ? 2 : 3, kWide = kNarrow + 1;
   constexpr Index kHigh = tile_height<PackedFor<Step>>(kNarrow),
                   kLow = tile_height<PackedFor<Step>>(kWide);
   const bool is_wide =
-      m > kFewRows ? kLow > kWide : divide_up(m, kLow) * kNarrow + 1 < divide_up(m, kHigh) * kWide;
+      m > kStrip ? kLow > kWide : divide_up(m, kLow) * kNarrow + 1 < divide_up(m, kHigh) * kWide;
   return smaller(vectors, is_wide ? kWide : kNarrow);
 }
 
