@@ -35,11 +35,6 @@ INLINE Vector<float> products(const uint16_t* a, const uint16_t* b, size_t byte,
          (Floats)(x & 0xffff0000) * (Floats)(y & 0xffff0000);
 }
 
-template <class Stored, class Sum>
-INLINE Sum plus_products(Sum sum, const Stored* a, const Stored* b, size_t byte) {
-  return sum + products(a, b, byte);
-}
-
 #if defined(__F16C__) && defined(__FMA__)
 // `byte` counts the floats' bytes.
 INLINE Vector<float> widened(const F16* x, size_t byte) {
@@ -64,6 +59,11 @@ INLINE Vector<float> products(const F16* a, const F16* b, size_t byte) {
   return (Vector<float>)(load(a, byte / 2) ^ load(b, byte / 2));
 }
 #endif
+
+template <class Stored, class Sum>
+INLINE Sum plus_products(Sum sum, const Stored* a, const Stored* b, size_t byte) {
+  return sum + products(a, b, byte);
+}
 
 template <class T, size_t kBytes, size_t... kLane>
 INLINE T fold(Vector<T, kBytes> v, std::index_sequence<kLane...>) {
