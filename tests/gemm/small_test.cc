@@ -59,6 +59,13 @@ TEST_P(Small, BandsOfRows) {
   }
 }
 
+// On both sides of the depth from which the panels are narrower.
+TEST_P(Small, DeepPanels) {
+  for (int trial = 0; trial < (is_quick() ? 4 : 200); ++trial)
+    ASSERT_TRUE(
+        draw({random.between(5, 16), random.between(13, 80), random.between(100, 260)})->passes());
+}
+
 // Every shape of panel that stays in registers, and rows on both sides of one pass.
 TEST_P(Small, FewTerms) {
   for (int trial = 0; trial < (is_quick() ? 40 : 3000); ++trial) {

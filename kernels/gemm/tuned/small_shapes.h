@@ -54,9 +54,11 @@ struct TileShapes {
     if (m <= most_rows(width_of(4))) return 4;
     if (m <= most_rows(width_of(3))) return 3;
     if (m <= most_rows(width_of(2))) return 2;
-    // Many rows would read a deep and wide panel from the second cache again and again.
-    if (kLanes * sizeof(T) == kLine && m > 2 * most_rows(width_of(4)) && k > 128) return 2;
-    return kRegisters == 16 ? 3 : 4;
+    // Many rows read a panel again and again, so it should stay in a usual first cache, beside a
+    // line of a for each term.
+    constexpr Index kMost = kRegisters == 16 ? 3 : 4,
+                    kBytesPerTerm = kMost * sizeof(Vec<T>) + kLine;
+    return kHasWideVectors && m > 12 && k * kBytesPerTerm > 36 * 1024 ? 2 : kMost;
   }
 };
 
