@@ -119,6 +119,13 @@ TEST_P(BlockedFloats, EveryCountOfAFewLines) {
   }
 }
 
+// Narrow tiles prefetch lines that exceed half of a last cache of up to 64 MiB.
+TEST_P(BlockedFloats, DotProductsWithDistantLines) {
+  if (is_quick()) GTEST_SKIP() << "too long for an emulator";
+  const Orders orders{Order::kRows, Order::kColumns};
+  ASSERT_TRUE(Case(random, {kF64, kF64, kF64}, {5, 2050, 2051}, orders).passes());
+}
+
 // The last pass writes a plain row of c itself, and the first and last vectors overlap others.
 TEST_P(BlockedFloats, AVectorByAWideMatrix) {
   const Context context = make_context(3);

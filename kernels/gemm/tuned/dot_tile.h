@@ -62,6 +62,12 @@ POLYISA_INLINE Vec<T, 4> totals(Vec<T, N> a, Vec<T, N> b, Vec<T, N> c, Vec<T, N>
   }
 }
 
+// What to prefetch of the next group.
+struct LinesAhead {
+  Index pair;   // Its first or its second pair of lines, or 0 for none.
+  Index bytes;  // From this group.
+};
+
 // Groups of up to kDotLines lines, `apart` lines from each other. Each group starts one line after
 // the last. Strides are in bytes.
 struct DotGroups {
@@ -73,7 +79,12 @@ struct DotGroups {
   Index vector_stride;
   Output results;  // A row for each group, and a column for each vector.
   Index results_apart;
+  LinesAhead ahead;
 };
+
+// Narrow tiles pass over their lines several times, and memory would be idle after the first.
+template <class Step>
+constexpr bool kPrefetchesLines = kIsFloat<Step>&& kRegisters == 16 && !kIsRareTarget;
 
 // Without masks, lines of floats must fill a vector.
 template <class Step>
@@ -134,7 +145,7 @@ struct DotTile {
   }
 
   POLYISA_INLINE static DotTile sum(const char* const* lines, const char* vectors, Index stride,
-                                    Index k, uint8_t flip) {
+                                    Index k, uint8_t flip, LinesAhead ahead = {}) {
     DotTile tile;
     tile.clear();
     const Index rest = k & (kWidth - 1), whole = k - rest;
@@ -151,6 +162,15 @@ struct DotTile {
 #pragma GCC unroll 4
         for (int r = 0; r < kLines; ++r)
           tile.sums[r][0] = simd::opaque(tile.sums[r][0] + other.sums[r][0]);
+      }
+    }
+    if (__builtin_expect(ahead.pair != 0, false)) {
+      const char* first = (held(ahead.pair) == 1 ? lines[0] : lines[2]) + ahead.bytes;
+      const char* second = (ahead.pair == 1 ? lines[1] : lines[3]) + ahead.bytes;
+      for (; at < whole * kSize; at += kWidth * kSize) {
+        prefetch_to_l2(first + at, 1);
+        prefetch_to_l2(second + at, 1);
+        tile.step(lines, vectors, stride, Terms{at, kWidth, flip});
       }
     }
     for (; at < whole * kSize; at += kWidth * kSize)
@@ -182,7 +202,8 @@ struct DotTile {
     Index left = groups.count;
     do {
       // Not const, or GCC would keep it in memory.
-      DotTile tile = sum(lines, groups.vectors, groups.vector_stride, groups.k, groups.flip);
+      DotTile tile = sum(lines, groups.vectors, groups.vector_stride, groups.k, groups.flip,
+                         kPrefetchesLines<Step> && kColumns > 1 ? groups.ahead : LinesAhead{});
 #pragma GCC unroll 8
       for (int v = 0; v < kColumns; ++v) {
         const auto four = tile.totals_from(0, v);

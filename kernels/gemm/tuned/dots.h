@@ -72,6 +72,9 @@ class Dots {
     const Index most_groups = width < count ? (p_.k * kSize <= 1024 ? 4 : 1)
                               : is_plain    ? part.rows.length()
                                             : kMostGroups;
+    const bool prefetches = kPrefetchesLines<Step> && width < count &&
+                            2 * (transposed_ ? p_.n : p_.m) * p_.k * kSize >
+                                static_cast<Index>(polyops_hardware()->l3_bytes);
 
     // Lines from each quarter, so that dense ones make four long streams for the prefetcher.
     DotGroups groups;
@@ -92,6 +95,7 @@ class Dots {
       for (Index v = 0; v < count; v += width) {
         groups.vectors = (packs_ ? part.scratch : vectors.data) + v * groups.vector_stride;
         groups.results = is_plain ? from(c, line, v) : from(buffer, 0, v);
+        groups.ahead = {prefetches ? larger(2 - (count - 1 - v) / width, 0) : 0, lines.row};
         run_dot_tiles<Step>(groups, smaller(count - v, width));
       }
       for (Index r = 0; !is_plain && r < groups.height; ++r) {
