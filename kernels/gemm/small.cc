@@ -40,7 +40,7 @@ Index strip_rows(const Product& p) {
   if (p.n == 1) return 768;
   if (p.b.column != size_of(p.b_type)) return 96;
   const Index steps = divide_up(p.n * p.b.column, 64) * (p.k + kStepsOfStoring);
-  return steps <= 48 ? 192 : steps <= 256 ? 96 : 24;
+  return steps <= 48 ? 192 : steps <= 256 ? 96 : p.k <= 4 && steps <= 1536 ? 48 : 24;
 }
 
 // Strips of rows let threads share a small product. With few terms the time goes to writing c,
