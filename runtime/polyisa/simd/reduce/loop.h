@@ -140,7 +140,8 @@ struct Reduction {
     }
     if (are_aligned(b) && can_realign(a)) return run_long<false, true, false>(a, b, n);
     // Both read ahead, and the tiles must leave room for that.
-    if (head + kLanes < Widest >> n - Plain::tiled(n)) return run_long<true, false, false>(a, b, n);
+    const bool has_room = head + kLanes<Widest> <= n - Plain::tiled(n);
+    if (!has_room) return run_long<true, false, false>(a, b, n);
     return can_realign(b + head) ? run_long<true, false, true>(a, b, n)
                                  : run_long<true, false, false>(a, b, n);
   }

@@ -79,7 +79,7 @@ POLYISA_INLINE Vec<T, N> with_zeros(Vec<T, Fewer> v) {
 template <size_t N, class Operand>
 POLYISA_INLINE auto read_part(Operand operand, size_t n) {
 #if POLYISA_HAS_SSSE3 && !POLYISA_SIMD_AVX512
-  if constexpr (N * kItemBytes < Operand >> 16) {
+  if constexpr (16 < N * kItemBytes<Operand>) {
     constexpr size_t kLeast = 16 / kItemBytes<Operand>;
     return __builtin_expect(n >= kLeast, true) ? load_within<N>(operand, 0, n)
                                                : with_zeros<N>(load_first<kLeast>(operand, n));
