@@ -43,7 +43,7 @@ class ShallowPanel {
     for (int v = 0; v < kVectors; ++v) of_b_[kTerms - 1][v] = simd::opaque(columns_.load(b, v));
     if constexpr (kTerms < kMostTerms) {
       // Without this hint, GCC would take the deeper loops for cold ones.
-      if (__builtin_expect_with_probability(k != kTerms, true, 1 - 1.0 / (kMostTerms + 1 - kTerms)))
+      if (__builtin_expect_with_probability(k != kTerms, true, 0.8))
         return run<kTerms + 1>(held(b + b_row), b_row, k);
     }
     Lines<kTerms> terms(a_, a_column_);
