@@ -25,9 +25,10 @@ struct Cut {
   // By what factor one more cut would raise the time of all the threads together. They wait for the
   // longest piece, and each piece reads the other operand anew.
   double waste() const {
+    const Index rereading = least_spare / 128;
     const auto time = [&](Index pieces) {
       const Index longest = smaller(divide_up(units(), pieces) * unit, length);
-      return static_cast<double>(pieces * (longest + least_spare / 128));
+      return static_cast<double>(pieces * (longest + rereading));
     };
     return time(count + 1) / time(count);
   }
