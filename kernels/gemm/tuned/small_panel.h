@@ -61,8 +61,9 @@ template <class T>
   constexpr Index kLanes = simd::kLanes<T>;
   // Aligning the stores pays in long rows, and sooner where pairs of them share their loads.
   if (p.k == 1 && p.n > (p.m >= 2 * kLanes ? 4 : 12) * kLanes) return run_outer_product(p);
-  // Enough rows must repay loading each panel, and must not crowd into a few sets of the cache.
-  const bool is_crowded = p.c_row % (1024 / Index{sizeof(T)}) == 0;
+  // Enough rows must repay loading each panel, and must not crowd into a few sets of the cache,
+  // as they do when they are very nearly a multiple of 2 KiB apart.
+  const bool is_crowded = ((p.c_row * Index{sizeof(T)} + 16) & 2047) <= 32;
   if (p.k <= most_shallow_terms(3) && p.m > kMostBandRows && !is_crowded)
     return run_shallow_panels(p);
   // Each band reads all of b, as a lone panel would.
