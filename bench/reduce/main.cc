@@ -20,11 +20,11 @@ using polyisa::bf16, polyisa::f16;
 // Like the peers, it fuses its products into the sum, and so its bits depend on the target.
 constexpr const char* kFused = "polyisa with a tolerance";
 
-// A few vectors, a few dozen, each level of cache, and memory.
+// Less than a row, a few vectors, a few dozen, each level of cache, and memory.
 template <typename T, typename Enter>
 void add(const char* group, const std::string& name, Enter enter) {
   static std::mt19937 random(bench::seed());
-  for (const size_t bytes : {128, 1024, 8 << 10, 128 << 10, 3 << 19, 48 << 20}) {
+  for (const size_t bytes : {24, 128, 1024, 8 << 10, 128 << 10, 3 << 19, 48 << 20}) {
     const size_t n = (bytes + random() % bytes) / sizeof(T);
     bench::compare(group, name + ", " + std::to_string(n), [=, seed = random()] {
       Race<T> race(n, static_cast<uint32_t>(seed));

@@ -47,7 +47,8 @@ struct Reduction {
   static constexpr size_t kFew = 8 * kTile;
   static_assert(kFew <= kBlock);
 
-  static POLYISA_INLINE auto of_block(Partials block) {
+  template <class Block>
+  static POLYISA_INLINE auto of_block(Block block) {
     return unpacked(Reducers::values_of_block(block));
   }
 
@@ -141,9 +142,8 @@ struct Reduction {
     if (are_aligned(b) && can_realign(a)) return run_long<false, true, false>(a, b, n);
     // Both read ahead, and the tiles must leave room for that.
     const bool has_room = head + kLanes<Widest> <= n - Plain::tiled(n);
-    if (!has_room) return run_long<true, false, false>(a, b, n);
-    return can_realign(b + head) ? run_long<true, false, true>(a, b, n)
-                                 : run_long<true, false, false>(a, b, n);
+    if (has_room && can_realign(b + head)) return run_long<true, false, true>(a, b, n);
+    return run_long<true, false, false>(a, b, n);
   }
 
   // The neutral row keeps a sum from being -0.
@@ -176,16 +176,15 @@ struct Reduction {
     }
   }
 
-  __attribute__((noinline)) static auto call_short(Operands... operands, size_t n) {
-    return of_block(Plain::part(n, operands...));
-  }
-
   template <class>
   static constexpr bool kAsItLies = false;
 
   static POLYISA_INLINE auto run(Operands... operands, size_t n) {
     if constexpr (!Plain::kIsCompact) {
       if (__builtin_expect(n - kRow < kTile, true)) return run_rows(n, operands...);
+    }
+    if (n < kRow) return of_block(Plain::short_row(n, operands...));
+    if constexpr (!Plain::kIsCompact) {
       if (n - kRow < kFew) {
         if constexpr (kAligns) {
           if (__builtin_expect(n >= kWorthAligning, false)) {
@@ -201,10 +200,6 @@ struct Reduction {
         } while (n >= kRow + kTile);
         return of_block(Reducers::merge(block, rest(0, n, operands...)));
       }
-    }
-    if (__builtin_expect(n < kRow, true)) {
-      if constexpr (kHasMaskedMemory) return of_block(Plain::part(n, operands...));
-      if constexpr (!kHasMaskedMemory) return call_short(operands..., n);
     }
     if constexpr (kAligns) {
       if (gains_by_aligning(n)) return run_aligned(operands..., n);

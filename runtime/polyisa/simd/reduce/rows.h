@@ -52,7 +52,8 @@ struct Rows {
     return settled(Reducers::add(tile, row));
   }
 
-  static POLYISA_INLINE Terms before(size_t edge, Terms row) {
+  template <class Row>
+  static POLYISA_INLINE Row before(size_t edge, Row row) {
     return keep<false>(row, Reducers::neutral(row), edge);
   }
   template <class Row>
@@ -101,9 +102,34 @@ struct Rows {
     }
   }
 
+  // Of the first `count` lanes, which are not all. A neutral one keeps a sum from being -0.
+  template <class... Vectors>
+  static POLYISA_INLINE auto part(size_t count, Vectors... vectors) {
+    return Reducers::start(before(count, Functor{}(vectors...)));
+  }
+
+  // Less than a row, already folded twice, which spares the empty quarters.
+  static POLYISA_INLINE auto in_quarters(size_t n, Operands... operands) {
+    constexpr size_t kQuarter = kRow / 4;
+    using Quarter = decltype(part(0, fetch<kQuarter>(operands, 0)...));
+    if (__builtin_expect(n == 0, false)) return Reducers::neutral(Quarter{});
+    if (n < kQuarter) return part(n, read_few<kQuarter>(operands, n)...);
+    auto last = part(n % kQuarter, read_last<kQuarter>(operands, n)...);
+    auto first = Reducers::start(terms<kQuarter>(0, operands...));
+    if (n < 2 * kQuarter) return Reducers::merge(first, last);
+    auto second = Reducers::start(terms<kQuarter>(kQuarter, operands...));
+    if (n < 3 * kQuarter) return Reducers::merge(Reducers::merge(first, last), second);
+    auto third = Reducers::start(terms<kQuarter>(2 * kQuarter, operands...));
+    return Reducers::merge(Reducers::merge(first, third), Reducers::merge(second, last));
+  }
+
   // Less than a row.
-  static POLYISA_INLINE Partials part(size_t n, Operands... operands) {
-    return add(neutral(), before(n, Functor{}(read_part<kRow>(operands, n)...)));
+  static POLYISA_INLINE auto short_row(size_t n, Operands... operands) {
+    if constexpr (kHasMaskedMemory || kIsCompact) {
+      return part(n, fetch_first<kRow>(operands, 0, n)...);
+    } else {
+      return in_quarters(n, operands...);
+    }
   }
 };
 

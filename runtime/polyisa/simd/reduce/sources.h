@@ -49,43 +49,37 @@ POLYISA_INLINE Vec<T, N> read(Realigned<T>& array, size_t at) {
   return array.next(at);
 }
 
-#if POLYISA_HAS_SSSE3 && !POLYISA_SIMD_AVX512
-// The N elements from `at`, with zeros from the n-th on, for an array of 16 bytes or more. It takes
-// no branch: each load of 16 bytes stops at the array's end, and a shuffle moves its bytes down.
-template <size_t N, class T>
-POLYISA_INLINE Vec<T, N> load_within(const T* array, size_t at, size_t n) {
-  if constexpr (N * sizeof(T) > 16) {
-    return join(load_within<N / 2>(array, at, n), load_within<N / 2>(array, at + N / 2, n));
-  } else {
-    alignas(64) static constexpr int64_t kOrder[8] = {
-        0x0706050403020100, 0x0f0e0d0c0b0a0908, -1, -1, -1, -1, -1, -1};
-    if (at == 0) return load<N>(array);
-    const size_t from = at < n - N ? at : n - N;
-    const auto order = load<16>(reinterpret_cast<const char*>(kOrder) + (at - from) * sizeof(T));
-    Vec<char, 16> moved;
-    POLYISA_X86_2("pshufb", moved.raw, reinterpret<char>(load<N>(array + from)).raw, order.raw);
-    return reinterpret<T>(moved);
-  }
-}
-
-template <size_t N, class T, size_t Fewer>
-POLYISA_INLINE Vec<T, N> with_zeros(Vec<T, Fewer> v) {
-  if constexpr (Fewer == N) return v;
-  if constexpr (Fewer != N) return with_zeros<N>(join(v, Vec<T, Fewer>{}));
-}
-#endif
-
-// All of an operand that has fewer than N elements, and then zeros.
+// The last n % N elements in the first lanes, where n is at least N, and N fit 16 bytes. The other
+// lanes are unspecified.
 template <size_t N, class Operand>
-POLYISA_INLINE auto read_part(Operand operand, size_t n) {
-#if POLYISA_HAS_SSSE3 && !POLYISA_SIMD_AVX512
-  if constexpr (16 < N * kItemBytes<Operand>) {
-    constexpr size_t kLeast = 16 / kItemBytes<Operand>;
-    return __builtin_expect(n >= kLeast, true) ? load_within<N>(operand, 0, n)
-                                               : with_zeros<N>(load_first<kLeast>(operand, n));
+POLYISA_INLINE auto read_last(Operand operand, size_t n) {
+#if POLYISA_HAS_SSSE3
+  if constexpr (std::is_pointer_v<Operand>) {
+    alignas(32) static constexpr uint64_t kBytes[4] = {0x0706050403020100, 0x0f0e0d0c0b0a0908};
+    const size_t counted = (N - n % N) * kItemBytes<Operand>;
+    const auto order = load<16>(reinterpret_cast<const char*>(kBytes) + counted);
+    auto last = load<N>(operand + n - N);
+    POLYISA_X86_2("pshufb", last.raw, last.raw, order.raw);
+    return last;
   }
 #endif
-  return fetch_first<N>(operand, 0, n);
+  return fetch_first<N>(operand, n - n % N, n % N);
+}
+
+// The same for 1 to N - 1 elements.
+template <size_t N, class Operand>
+POLYISA_INLINE auto read_few(Operand operand, size_t n) {
+  if constexpr (!std::is_pointer_v<Operand> || N == 1) {
+    return fetch<N>(operand, 0);
+  } else if constexpr (N == 2) {
+    return join(load<1>(operand), load<1>(operand));
+  } else if constexpr (N == 4) {
+    return join(join(load<1>(operand), load<1>(operand + n / 2)), read_few<2>(operand + n - 1, 1));
+  } else {
+    using Half = decltype(load<N / 2>(operand));
+    if (n < N / 2) return join(read_few<N / 2>(operand, n), Half{});
+    return join(load<N / 2>(operand), read_last<N / 2>(operand, n));
+  }
 }
 
 // Asks for N elements that lie `bytes_ahead` past `at`.
