@@ -127,12 +127,12 @@ inline size_t map_realigned(size_t last, Outputs outputs, const T* first, const 
   hide(end);
   const Vec<T> start = load<N>(first + i);
   if constexpr (kFirstMayLag) {
-    const auto lag = reinterpret_cast<uintptr_t>(first + i);
-    if (lag & 32) {
-      if (lag & 16) return map_spliced<Functor>(48, i, end, outputs, first, start, reader, rest...);
+    const auto at = reinterpret_cast<uintptr_t>(first + i);
+    if (at & 32) {
+      if (at & 16) return map_spliced<Functor>(48, i, end, outputs, first, start, reader, rest...);
       return map_spliced<Functor>(32, i, end, outputs, first, start, reader, rest...);
     }
-    if (lag & 16) return map_spliced<Functor>(16, i, end, outputs, first, start, reader, rest...);
+    if (at & 16) return map_spliced<Functor>(16, i, end, outputs, first, start, reader, rest...);
   }
   return map_spliced<Functor>(0, i, end, outputs, first, start, reader, rest...);
 }

@@ -48,7 +48,8 @@ class Pieces {
     left_ -= count;
     streams_ = before_streaming_ == 0 && left_ >= piece_;
     for (size_t i = 0; i < kCount; ++i) {
-      passed[i] = arrays_[i].address += count * arrays_[i].item_bytes;
+      arrays_[i].address += count * arrays_[i].item_bytes;
+      passed[i] = arrays_[i].address;
       if (streams_ && i >= kFirstOutput) {
         passed[i] = reinterpret_cast<uintptr_t>(buffers_.data()) + (i - kFirstOutput) * kPieceBytes;
       }
@@ -87,8 +88,10 @@ class Pieces {
   POLYISA_INLINE void stream_out() const {
 #pragma GCC unroll 1
     for (size_t byte = 0; byte < kPieceBytes; byte += kLineBytes) {
-      size_t i = 0;
-      (((byte < Bytes ? move_line(i, byte) : void()), ++i), ...);
+#pragma GCC unroll 16
+      for (size_t i = 0; i < kCount; ++i) {
+        if (byte < kBytes[i]) move_line(i, byte);
+      }
     }
   }
 
