@@ -1,7 +1,6 @@
 """The `polyisa` command."""
 
 import argparse
-import atexit
 import gc
 import sys
 from collections.abc import Sequence
@@ -29,11 +28,7 @@ def _parser(first_word: str) -> argparse.ArgumentParser:
     return parser
 
 
-def main(words: Sequence[str] | None = None) -> int:
-    # Nearly all that a command allocates lives to its end, so collecting would only rescan it.
-    gc.disable()
-    atexit.register(gc.freeze)
-    words = sys.argv[1:] if words is None else words
+def execute(words: Sequence[str]) -> int:
     parser = _parser(words[0] if words else "")
     arguments = parser.parse_args(words)
     if arguments.cmake_dir:
@@ -48,3 +43,11 @@ def main(words: Sequence[str] | None = None) -> int:
     except (UserError, OSError) as error:
         print(f"polyisa: {error}", file=sys.stderr)
     return 1
+
+
+def main() -> int:
+    # Nearly all that a command allocates lives to its end, so collecting would only rescan it.
+    gc.disable()
+    status = execute(sys.argv[1:])
+    gc.freeze()  # Python collects once more as it exits.
+    return status

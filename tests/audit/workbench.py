@@ -6,7 +6,7 @@ import json
 from textwrap import dedent
 from typing import NamedTuple
 
-from polyisa.cli import main
+from polyisa.cli import execute
 from support.project import need, run
 
 
@@ -34,7 +34,7 @@ def polyisa(*words):
     """Runs the command in this process. Returns its exit status and its messages."""
     messages = io.StringIO()
     with contextlib.redirect_stderr(messages):
-        status = main([str(word) for word in words])
+        status = execute([str(word) for word in words])
     return status, messages.getvalue()
 
 
