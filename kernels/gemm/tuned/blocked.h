@@ -200,8 +200,9 @@ class Blocked {
 template <class Step>
 [[gnu::noinline, gnu::cold]] bool run_blocked(const Product& p, Index n, const Weights& weights) {
   if constexpr (kHasSevenBitStep<Step>) {
-    // For a few rows, the search takes longer than it saves.
-    if (weights.data ? weights.fit_seven_bits : p.m >= 2 * kMostRows && b_fits_seven_bits(p)) {
+    // For a few rows, a search of short lines of b takes longer than it saves.
+    const bool repays_search = p.m >= 2 * kMostRows || p.m * (p.b.column == 1 ? p.n : p.k) >= 256;
+    if (weights.data ? weights.fit_seven_bits : repays_search && b_fits_seven_bits(p)) {
       return Blocked<SevenBitsOr<Step>>(p, n, weights.data).run();
     }
     if (repays_winograd(p.m, n, p.k)) return Blocked<WinogradOr<Step>>(p, n, weights.data).run();

@@ -32,7 +32,7 @@ class Costs {
       if (cost < best.cost) best = {cost, false, spare};
     }
     if (b_has_columns && p.b.column != kSize && p.m <= Dots<Dot>::kMostCount) {
-      const double cost = dots(p.n, p.m, p.k, a_has_rows);
+      const double cost = dots(p.n, p.m, p.k, a_has_rows, kWidening);
       if (cost < best.cost) best = {cost, true, 0};
     }
     return best;
@@ -45,8 +45,17 @@ class Costs {
 
   // For each vector.
   static constexpr Index kTransposing = kIsFloat<Step> ? 9 : 20;
+  // From contiguous columns. A step of integers that is not fused has longer slots, and the widest
+  // vectors wait for the second cache.
+  static constexpr Index kTransposingB = !kTransposesSteps<Step> ? kTransposing
+                                         : Step::kColumns == 16  ? (Step::kIsFused ? 9 : 5)
+                                                                 : (Step::kIsFused ? 4 : 2);
   static constexpr Index kCopying = 3, kReadingStridedA = 3, kStoringTransposed = 12,
                          kAddingPairs = 8;
+
+  // In eighths of a slot. Dot products widen bytes at each load, where tiles widen only a few rows
+  // of a, and those once.
+  static constexpr Index kWidening = !kIsRareTarget && sizeof(typename Dot::A) == 2 ? 5 : 0;
 
   // For each result of a dot product: adding up its lanes, and storing it alone.
   static constexpr Index kFinishing = kIsFloat<Step> ? 3 : 24;
@@ -59,7 +68,8 @@ class Costs {
     const Index rows = takes_pairs    ? round_up(p.m, kLowPairedRows)
                        : vectors == 1 ? larger(p.m, 8) * 5 / 4
                                       : p.m;
-    Index each_vector = steps * (rows + (p.b.column == kSize ? 0 : kTransposing));
+    const Index packing = p.b.column == kSize ? 0 : p.b.row == kSize ? kTransposingB : kTransposing;
+    Index each_vector = steps * (rows + packing);
     if (takes_pairs) each_vector += kAddingPairs * p.m;
     Index passes_over_a = 1;
     if (kIsFloat<Step> && p.c.column != kSize) {
@@ -78,14 +88,15 @@ class Costs {
   }
 
   // Many lines by a few, which are packed first.
-  POLYISA_INLINE static double dots(Index many, Index few, Index k, bool few_are_contiguous) {
+  POLYISA_INLINE static double dots(Index many, Index few, Index k, bool few_are_contiguous,
+                                    Index widening = 0) {
     const Index vectors = divide_up(k, kSpan<Dot>);
     // The few are read again for each group of lines, at best from the first cache. Only the
     // widest vectors feel it.
     const Index usual = kRegisters == 16 ? 8 : few * k * kSize > 32768 ? (few > 4 ? 11 : 13) : 9;
     // These counts go in tiles so narrow that they wait for their loads.
     const bool is_narrow = kIsFloat<Step> && kRegisters == 16 && (few == 2 || few == 4);
-    const Index eighths = usual + (is_narrow ? 2 : 0);
+    const Index eighths = usual + (is_narrow ? 2 : 0) + widening;
     const Index each_line = few * (vectors * eighths / 8 + kFinishing) + vectors / 4;
     const Index packing = vectors * (few_are_contiguous ? 2 * few : kTransposing * (few + 2));
     return total(round_up(many, kDotLines), each_line, packing);

@@ -48,7 +48,8 @@ class Operands {
     const Index vectors = divide_up(blocking.width, Step::kColumns);
     wide_at_ = b_at_ + (packs_b ? vectors * b_stride_ : 0);
     starts_at_ = wide_at_ + (kIsWinograd<Step> ? vectors * stream_bytes<Step>(p.k) : 0);
-    a_zero_ = recoding<typename Step::A>(p.a_type, p.a_zero_point).zero_point;
+    using A = typename Step::A;
+    a_zero_ = kPacksCentred<A> ? 0 : recoding<A>(p.a_type, p.a_zero_point).zero_point;
     b_zero_ = recoding<typename Step::B>(p.b_type, p.b_zero_point).zero_point;
     row_terms_at_ =
         starts_at_ + (a_zero_ || kIsWinograd<Step> ? round_up(4 * blocking.width, kLine) : 0);
@@ -90,7 +91,7 @@ class Operands {
     const Sum* bias = p_.bias && block.terms.begin == 0
                           ? as_pointer<Sum>(p_.bias) + block.columns.begin
                           : nullptr;
-    if constexpr (!kIsFloat<Step>) {
+    if constexpr (!kIsFloat<Step> && !kPacksCentred<typename Step::A>) {
       if (a_zero_ == 0) return bias;
       constexpr size_t kLanes = Step::kColumns;
       const Index width = block.columns.length();

@@ -66,10 +66,14 @@ POLYISA_INLINE T total(Vec<T, N> sums) {
 // them from crowding into a few sets.
 constexpr Index packed_stride(Index bytes) { return round_up(bytes, kLine) | kLine; }
 
+// Terms that are packed wider than a byte have room to lose their zero point on the way.
+template <class To>
+constexpr bool kPacksCentred = std::is_same_v<To, int16_t>;
+
 // Packs contiguous lines as type To, padded with zeros. With a height of 2, pairs of lines take
 // turns, eight terms at a time.
 template <class To, Index kHeight>
-void pack_contiguous(const Input& lines, Index count, Index length, uint8_t flip, char* to,
+void pack_contiguous(const Input& lines, Index count, Index length, Recoding code, char* to,
                      Index to_stride) {
   constexpr Index kWidth = simd::kLanes<To>;
   const Index ahead = divide_up(kPackingAhead, length) * lines.row;
@@ -78,7 +82,12 @@ void pack_contiguous(const Input& lines, Index count, Index length, uint8_t flip
     To* packed = as_pointer<To>(to + index / kHeight * to_stride) + index % kHeight * 8;
     for (Index i = 0; i < length; i += kWidth, packed += kHeight * kWidth) {
       __builtin_prefetch(line + ahead + i);
-      const auto terms = load_terms<To, kWidth>(line + i, length - i, flip);
+      auto terms = load_terms<To, kWidth>(line + i, length - i, code.flip);
+      if constexpr (kPacksCentred<To>) {
+        terms = terms - static_cast<To>(code.zero_point);
+        if (length - i < kWidth)
+          terms = terms & simd::first_lanes<To, kWidth>(static_cast<size_t>(length - i));
+      }
       if constexpr (kHeight == 1) {
         simd::store(packed, terms);
       } else {
@@ -108,7 +117,7 @@ void pack_lines(const Input& lines, Index count, Index length, Type type, int32_
         source = {square, kSquare, 1};
       }
       if (to) {
-        pack_contiguous<To, kHeight>(source, count, terms, recoding<To>(type, 0).flip,
+        pack_contiguous<To, kHeight>(source, count, terms, recoding<To>(type, zero_point),
                                      to + i * kHeight * Index{sizeof(To)}, to_stride);
       }
       for (Index line = 0; sums && line < count; ++line) {

@@ -51,6 +51,33 @@ void interleave_rows(const Input& b, Index depth, Index columns, uint8_t flip, c
   }
 }
 
+// In a contiguous column the terms of a step are side by side already, so they can move as one
+// word.
+template <class Step>
+constexpr bool kTransposesSteps = !kIsFloat<Step> && kStepBytesOfB<Step> >= 16;
+
+// Returns how many terms it has packed.
+template <class Step>
+POLYISA_INLINE Index transpose_steps(const Input& b, Index depth, Index columns, uint8_t flip,
+                                     char* to, Index stream) {
+  constexpr Index kBytes = kStepBytesOfB<Step>;
+  if constexpr (kTransposesSteps<Step>) {
+    if (b.row != 1 || depth < 16) return 0;
+    const Index steps = depth / Step::kDepth;
+    for (Index column = 0; column < columns; column += Step::kColumns, to += stream) {
+      transpose_lines<simd::UnsignedOfSize<Step::kDepth>, Step::kColumns>(
+          from(b, 0, column).data, b.column, smaller(columns - column, Step::kColumns), steps, to,
+          kBytes);
+      for (Index i = 0; flip != 0 && i < steps; ++i) {
+        auto* const step = as_pointer<uint8_t>(to + i * kBytes);
+        simd::store(step, simd::load<kBytes>(step) ^ flip);
+      }
+    }
+    return steps * Step::kDepth;
+  }
+  return 0;
+}
+
 template <class Step>
 void pack_b(const Input& b, Index depth, Index columns, Type type, char* to, Index stream) {
   if constexpr (kIsFloat<Step>) {
@@ -62,9 +89,10 @@ void pack_b(const Input& b, Index depth, Index columns, Type type, char* to, Ind
   } else {
     const uint8_t flip = recoding<typename Step::B>(type, 0).flip;
     if (b.column == 1) return interleave_rows<Step>(b, depth, columns, flip, to, stream);
+    const Index done = transpose_steps<Step>(b, depth, columns, flip, to, stream);
     alignas(64) char square[kSquare * kSquare];
     for (Index column = 0; column < columns; column += kSquare) {
-      for (Index i = 0; i < depth; i += kSquare) {
+      for (Index i = done; i < depth; i += kSquare) {
         const Index height = smaller(depth - i, kSquare),
                     width = smaller(columns - column, kSquare);
         copy_to_rows<uint8_t>(from(b, i, column), height, width, square, kSquare);

@@ -10,7 +10,7 @@ POLYISA_BEGIN_TARGET
 namespace polyops::gemm {
 namespace {
 
-// A whole b as the cache keeps it: the streams, then the sums of the columns.
+// A whole b as the cache keeps it: the streams, then the sums of the columns, if a step needs them.
 template <class Step>
 struct WeightsLayout {
   POLYISA_INLINE explicit WeightsLayout(const Product& p)
@@ -22,22 +22,31 @@ struct WeightsLayout {
 
 // Whether b, as it is packed, suits SevenBitStep. False also if it would be slow to search.
 [[gnu::noinline, maybe_unused]] bool b_fits_seven_bits(const Product& p) {
-  constexpr Index kWidth = simd::kLanes<int8_t>;
+  constexpr Index kWidth = simd::kLanes<uint8_t>;
   const bool by_rows = p.b.column == 1 && p.n > 1;
   const Index count = by_rows ? p.k : p.n, length = by_rows ? p.n : p.k;
-  const uint8_t flip = recoding<int8_t>(p.b_type, 0).flip;
+  // The shift takes the weights that fit to the range from 0 to kMost.
+  constexpr uint8_t kMost = 128;
+  const auto shift = static_cast<uint8_t>(recoding<int8_t>(p.b_type, 0).flip + 64);
+  const auto inside =
+      simd::first_lanes<uint8_t, kWidth>(static_cast<size_t>(smaller(length, kWidth)));
   bool fits = by_rows || p.b.row == 1;
   for (Index index = 0; fits && index < count_of_b(p); ++index) {
     const Input b = matrix_of_b(p, index);
     for (Index line = 0; fits && line < count; ++line) {
-      const char* data = b.data + line * (by_rows ? b.row : b.column);
-      Vec<int8_t> excess{};
-      for (Index i = 0; i < length; i += kWidth) {
-        const auto values = load_terms<int8_t, kWidth>(data + i, length - i, flip);
-        excess = excess | (values ^ simd::clamp(values, int8_t{-64}, int8_t{64}));
+      const auto* data = as_pointer<uint8_t>(b.data + line * (by_rows ? b.row : b.column));
+      // The last vector overlaps the one before it.
+      const Index last = larger(length - kWidth, 0);
+      auto greatest = (load_some<kWidth>(data + last, length) + shift) & inside;
+      Index i = 0;
+      for (; i + kWidth < last; i += 2 * kWidth) {
+        greatest = simd::max(
+            greatest, simd::opaque(simd::max(simd::load<kWidth>(data + i) + shift,
+                                             simd::load<kWidth>(data + i + kWidth) + shift)));
       }
-      const auto words = simd::reinterpret<uint64_t>(excess).raw;
-      for (Index i = 0; i < kWidth / 8; ++i) fits &= words[i] == 0;
+      if (i < last) greatest = simd::max(greatest, simd::load<kWidth>(data + i) + shift);
+      const auto excess = simd::max(greatest, kMost) ^ kMost;
+      fits = total(simd::reinterpret<uint64_t>(excess)) == 0;
     }
   }
   return fits;
@@ -49,7 +58,7 @@ template <class Step>
   for (Index index = 0; index < count_of_b(p); ++index) {
     char* matrix = weights + index * layout.bytes;
     pack_b<Step>(matrix_of_b(p, index), p.k, p.n, p.b_type, matrix, layout.stream);
-    if constexpr (!kIsFloat<Step>) {
+    if constexpr (!kIsFloat<Step> && !kPacksCentred<typename Step::A>) {
       sum_columns<Step>(matrix, layout.stream, p.k, p.n, as_pointer<int32_t>(matrix + layout.sums));
     }
   }
