@@ -29,6 +29,12 @@ struct SmallItem {
 };
 
 template <class T>
+bool has_few_registers() {
+  const SmallKernels<T>* kernels = small_kernels<T>();
+  return kernels && kernels->has_few_registers;
+}
+
+template <class T>
 double steps_of(const Product& p) {
   return static_cast<double>(p.m + 4) *
          static_cast<double>(divide_up(p.n * Index{sizeof(T)}, 64) * (p.k + kStepsOfStoring));
@@ -99,10 +105,11 @@ template <class T>
   constexpr Index kKiB = 1024 / sizeof(T), kMostForDots = 32;
   if (!sides_are_up_to(kLongestSmallSide, p.m, p.n, p.k)) return false;
   const Index of_a = p.m * p.k, of_b = p.k * p.n;
-  // A few short rows need the several sets of sums that small tiles keep, and give threads little
-  // to share.
+  // A few short rows need the several sets of sums or the wide tiles of the small kernels, and give
+  // threads little to share.
   const Index row_bytes = p.n * Index{sizeof(T)};
-  const Index most_of_b = (p.b_has_rows && p.m <= 4 && row_bytes <= 256 ? 768 : 256) * kKiB;
+  const bool is_few_and_short = p.m <= 4 && row_bytes <= 512 && p.m * row_bytes <= 1024;
+  const Index most_of_b = (p.b_has_rows && is_few_and_short ? 768 : 256) * kKiB;
   if (of_a > 512 * kKiB || of_b > most_of_b) return false;
   // With few terms, c has that cache to itself.
   if (p.m * p.n > (p.k <= kFewTerms ? 1024 : 256) * kKiB) return false;
@@ -115,7 +122,12 @@ template <class T>
   const bool a_is_read_once = p.n <= (p.a_column == 1 && !(is_narrow && p.m <= 24) ? 2 : 1);
   if ((a_is_read_once || b_is_read_once) && of_a + of_b > 80 * kKiB) return false;
 
-  if (p.b_has_rows) return p.k * p.b_line <= most_of_b;
+  if (p.b_has_rows) {
+    // Each panel reads all of a strided a again, which then drives b from the first cache. The
+    // narrow panels of 16 registers need the terms in blocks.
+    const bool needs_blocks = p.a_column != 1 && p.m > 24 && p.k > 230 && row_bytes > 512;
+    return p.k * p.b_line <= most_of_b && !(needs_blocks && has_few_registers<T>());
+  }
   // The product of the transposes reads both as they lie, and transposes the smaller c instead.
   const bool c_is_smaller = p.m > 1 && p.k >= larger(2 * p.m, kFewTerms) && p.n > 4 * p.m;
   if (p.a_row == 1 && c_is_smaller && of_b > 64 * kKiB) return false;

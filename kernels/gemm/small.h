@@ -137,6 +137,7 @@ struct SmallKernels {
   SmallKernel<T> with_rows_of_b, with_columns_of_b;
   PanelKernel<T> each_dot, panels[72];
   bool takes_strips;  // Of larger products.
+  bool has_few_registers;
 };
 
 // Whether the operands stay in a usual second cache, and the kernels can read b.

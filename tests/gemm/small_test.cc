@@ -76,6 +76,30 @@ TEST_P(Small, FewTerms) {
   }
 }
 
+// One loop takes all but the last two panels.
+TEST_P(Small, FewTermsByManyColumns) {
+  for (int trial = 0; trial < (is_quick() ? 6 : 300); ++trial) {
+    const int64_t m = random.between(5, 110 >> random.between(0, 3));
+    ASSERT_TRUE(draw({m, random.between(100, 600), random.between(2, 7)})->passes());
+  }
+}
+
+// A lone row has the widest tiles, and a few rows may have a larger b than others.
+TEST_P(Small, FewShortRowsWithManyTerms) {
+  for (int64_t n = 30; n <= 130; n += is_quick() ? 45 : 1) {
+    ASSERT_TRUE(draw({1, n, terms()})->passes());
+    ASSERT_TRUE(draw({random.between(1, 3), n, random.between(600, 1500)})->passes());
+  }
+}
+
+// On both sides of where targets with 16 registers take the terms in blocks.
+TEST_P(Small, ADeepTransposedA) {
+  for (int trial = 0; trial < (is_quick() ? 1 : 40); ++trial) {
+    const Sides sides{random.between(22, 28), random.between(60, 150), random.between(220, 250)};
+    ASSERT_TRUE(Case(random, draw_types(), sides, {Order::kColumns}).passes());
+  }
+}
+
 // Rows go in pairs that are aligned alike, and the rest alone.
 TEST_P(Small, OuterProducts) {
   for (int trial = 0; trial < (is_quick() ? 10 : 300); ++trial)

@@ -24,11 +24,18 @@ template <class T, int kRows>
 struct Bands {
   static constexpr Index kLanes = simd::kLanes<T>;
   // A lower band takes wider tiles, since a narrow pass down b costs nearly as much.
-  static constexpr int kVectors = smaller(kRegisters == 32 ? larger(15 / kRows, 4) : 12 / kRows, 8);
+  static constexpr int kUsualVectors =
+      smaller(kRegisters == 32 ? larger(15 / kRows, 4) : 12 / kRows, 8);
+  // A lone row of narrow vectors fills the registers with sums, to read a short row of b whole.
+  static constexpr int kVectors = kRegisters == 16 && kRows == 1 ? kRegisters - 1 : kUsualVectors;
 
   template <int kSome = kVectors>
   POLYISA_INLINE static void run_tile(const SmallProduct<T>& p, const T* b, T* c, Index n) {
-    if constexpr (kSome > 2) {
+    if constexpr (kSome == kVectors && kSome > kUsualVectors) {
+      if (__builtin_expect(n <= kUsualVectors * kLanes, true))
+        return run_tile<kUsualVectors>(p, b, c, n);
+    }
+    if constexpr (kSome > 2 && kSome != kUsualVectors + 1) {
       if (__builtin_expect(n <= (kSome - 1) * kLanes, false))
         return run_tile<kSome - 1>(p, b, c, n);
     }

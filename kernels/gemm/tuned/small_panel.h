@@ -42,11 +42,15 @@ template <class T>
 template <class T>
 [[gnu::noinline]] int run_shallow_panels(SmallProduct<T>& p) {
   using Shapes = TileShapes<T>;
-  constexpr Index kLanes = Shapes::kLanes, kHeight = 48;
+  constexpr Index kLanes = Shapes::kLanes, kHeight = 48, kWidth = kShallowBandVectors * kLanes;
+  // The last two panels are left out, to share their columns.
+  const Index in_band =
+      p.k <= most_shallow_terms(kShallowBandVectors) ? larger(divide_up(p.n, kWidth) - 2, 0) : 0;
   const Index widest = (p.k <= most_shallow_terms(4) ? 4 : 3) * kLanes;
   for (Index left = p.m; left > 0; left -= p.m, p.a += p.m * p.a_row, p.c += p.m * p.c_row) {
     p.m = left < 2 * kHeight ? left : kHeight;
-    for (Index first = 0, n; first < p.n; first += n) {
+    if (in_band != 0) run_shallow_band(p, in_band);
+    for (Index first = in_band * kWidth, n; first < p.n; first += n) {
       n = share_of_columns<T>(p.n - first, widest);
       run_small_panel(shallow_kernel<T>(Shapes::width_of(divide_up(n, kLanes))), p, first, n);
     }

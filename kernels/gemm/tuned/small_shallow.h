@@ -112,6 +112,23 @@ template <class T, size_t N, int kVectors>
   return ShallowPanel<T, N, kVectors, kEdge, kMost>(p).run(b, b_row, k);
 }
 
+constexpr int kShallowBandVectors = kRegisters == 32 ? 4 : 3;
+
+// Some panels side by side. Under a few rows, a call for each would take as long as a row or two.
+template <class T>
+[[gnu::noinline]] void run_shallow_band(const SmallProduct<T>& product, Index panels) {
+  constexpr int kVectors = kShallowBandVectors;
+  using Panel =
+      ShallowPanel<T, simd::kLanes<T>, kVectors, Edge::kWhole, most_shallow_terms(kVectors)>;
+  SmallProduct<T> p = in_registers(product);
+  p.n = kVectors * simd::kLanes<T>;
+  do {
+    Panel(p).run(p.b, p.b_line, held(p.k));
+    p.b = held(p.b + p.n);
+    p.c = held(p.c + p.n);
+  } while (--panels != 0);
+}
+
 template <int kVectors, class T, int kRows>
 POLYISA_INLINE void store_multiples(const Vec<T> (&factors)[kRows], const T* b, T* const* c,
                                     Index column) {

@@ -20,6 +20,7 @@ struct SmallTable {
     all.with_columns_of_b = run_with_columns_of_b<T>;
     all.each_dot = run_each_dot<T>;
     all.takes_strips = kHasWideVectors;
+    all.has_few_registers = kRegisters == 16;
     all.panels[0] = run_as_wide<T>;
     all.panels[1] = run_as_band<T>;
     before[0] = 1;
