@@ -62,12 +62,18 @@ POLYISA_INLINE Index transpose_steps(const Input& b, Index depth, Index columns,
                                      char* to, Index stream) {
   constexpr Index kBytes = kStepBytesOfB<Step>;
   if constexpr (kTransposesSteps<Step>) {
+    using Word = simd::UnsignedOfSize<Step::kDepth>;
+    // A step may take more than one register.
+    constexpr Index kLines = smaller(Step::kColumns, simd::kLanes<Word>);
     if (b.row != 1 || depth < 16) return 0;
     const Index steps = depth / Step::kDepth;
     for (Index column = 0; column < columns; column += Step::kColumns, to += stream) {
-      transpose_lines<simd::UnsignedOfSize<Step::kDepth>, Step::kColumns>(
-          from(b, 0, column).data, b.column, smaller(columns - column, Step::kColumns), steps, to,
-          kBytes);
+      for (Index part = 0; part < Step::kColumns; part += kLines) {
+        const Index first = smaller(column + part, columns - 1);
+        transpose_lines<Word, kLines>(from(b, 0, first).data, b.column,
+                                      smaller(columns - first, kLines), steps,
+                                      to + part * Step::kDepth, kBytes);
+      }
       for (Index i = 0; flip != 0 && i < steps; ++i) {
         auto* const step = as_pointer<uint8_t>(to + i * kBytes);
         simd::store(step, simd::load<kBytes>(step) ^ flip);
