@@ -46,7 +46,9 @@ Index strip_rows(const Product& p) {
   if (p.n == 1) return 768;
   if (p.b.column != size_of(p.b_type)) return 96;
   const Index steps = divide_up(p.n * p.b.column, 64) * (p.k + kStepsOfStoring);
-  return steps <= 48 ? 192 : steps <= 256 ? 96 : p.k <= 4 && steps <= 1536 ? 48 : 24;
+  if (steps <= 48) return 192;
+  if (steps <= 256) return 96;
+  return p.k <= 4 && steps <= 1536 ? 48 : 24;
 }
 
 // Strips of rows let threads share a small product. With few terms the time goes to writing c,
@@ -63,9 +65,10 @@ bool run_in_strips(const Product& p, bool fits_cache) {
   if ((!first.product.b_has_rows && p.k > kFewTerms / 3) || !is_small(first.product)) return false;
   const auto run = [](const void* product, const Part& part) {
     const Product& whole = *static_cast<const Product*>(product);
-    for (Index row = part.rows.begin; row < part.rows.end; row += strip_rows(whole)) {
+    const Index most = strip_rows(whole);
+    for (Index row = part.rows.begin; row < part.rows.end; row += most) {
       const Item strip{from(part.item.a, row, 0), part.item.b, from(part.item.c, row, 0), 0};
-      SmallItem<T>(whole, strip, smaller(part.rows.end - row, strip_rows(whole))).run();
+      SmallItem<T>(whole, strip, smaller(part.rows.end - row, most)).run();
     }
   };
   return run_in_parts(p, {p.m, 1, height, 1, steps_of<T>(p), 0, run, &p});

@@ -92,5 +92,17 @@ TEST_P(BlockedIntegers, OneWeightBeyondSevenBits) {
   }
 }
 
+// Such weights must not cancel each other in the search, however they repeat.
+TEST_P(BlockedIntegers, RegularWeightsBeyondSevenBits) {
+  for (size_t period = 1; period <= 32; period *= 2) {
+    Case product(random, {kU8, kI8, kI32}, {16, 64, 8});
+    product.a.fill(255);
+    std::vector<double> weights(product.b.values().size(), 0);
+    for (size_t i = period - 1; i < weights.size(); i += period) weights[i] = -128;
+    product.b.assign(weights);
+    ASSERT_TRUE(product.passes()) << "period " << period;
+  }
+}
+
 }  // namespace
 }  // namespace gemm_test

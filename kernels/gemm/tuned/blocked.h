@@ -196,7 +196,7 @@ class Blocked {
 };
 
 // Covers the first n columns of c. False if there is no scratch memory. It is cold so that the plan
-// is compiled for size, which turns any division of a signed number into a slow instruction.
+// is compiled for size. There even `/ 2` is a slow instruction, so the plan avoids it.
 template <class Step>
 [[gnu::noinline, gnu::cold]] bool run_blocked(const Product& p, Index n, const Weights& weights) {
   if constexpr (kHasSevenBitStep<Step>) {

@@ -14,11 +14,11 @@ constexpr int kDotLines = 4;
 
 // Three fill 16 registers, which leaves none for a product that is not fused.
 template <class Step>
-constexpr int kMostDotColumns = kRegisters == 32                  ? (kIsFloat<Step>   ? 6
-                                                                     : Step::kIsFused ? 5
-                                                                                      : 4)
-                                : kIsFloat<Step>&& Step::kIsFused ? 3
-                                                                  : 2;
+constexpr int most_dot_columns() {
+  if (kRegisters == 16) return Step::kIsFused && kIsFloat<Step> ? 3 : 2;
+  if (kIsFloat<Step>) return 6;
+  return Step::kIsFused ? 5 : 4;
+}
 
 template <class T, size_t N>
 POLYISA_INLINE Vec<T, 16 / sizeof(T)> fold_to_16_bytes(Vec<T, N> values) {
@@ -84,7 +84,7 @@ struct DotGroups {
 
 // Narrow tiles pass over their lines several times, and memory would be idle after the first.
 template <class Step>
-constexpr bool kPrefetchesLines = kIsFloat<Step>&& kRegisters == 16 && !kIsRareTarget;
+constexpr bool kPrefetchesLines = kRegisters == 16 && !kIsRareTarget && kIsFloat<Step>;
 
 // Without masks, lines of floats must fill a vector.
 template <class Step>
@@ -226,7 +226,7 @@ struct DotTile {
   typename Step::Sums sums[kLines][kColumns];
 };
 
-template <class Step, int kColumns = kMostDotColumns<Step>>
+template <class Step, int kColumns = most_dot_columns<Step>()>
 POLYISA_INLINE void run_dot_tiles(const DotGroups& groups, Index columns) {
   if constexpr (kColumns > 1) {
     if (columns < kColumns) return run_dot_tiles<Step, kColumns - 1>(groups, columns);

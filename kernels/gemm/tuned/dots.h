@@ -66,7 +66,7 @@ class Dots {
       if (count > count_)
         __builtin_memset(part.scratch + count_ * stride_, 1, static_cast<size_t>(stride_));
     }
-    const Index width = divide_up(count, divide_up(count, kMostDotColumns<Step>));
+    const Index width = divide_up(count, divide_up(count, most_dot_columns<Step>()));
     const bool is_plain = kIsFloat<Step> && stores_plain_sums(p_);
     // Lines that are read more than once must still be in the first cache.
     const Index most_groups = width < count ? (p_.k * kSize <= 1024 ? 4 : 1)
@@ -95,7 +95,8 @@ class Dots {
       for (Index v = 0; v < count; v += width) {
         groups.vectors = (packs_ ? part.scratch : vectors.data) + v * groups.vector_stride;
         groups.results = is_plain ? from(c, line, v) : from(buffer, 0, v);
-        groups.ahead = {prefetches ? larger(2 - (count - 1 - v) / width, 0) : 0, lines.row};
+        const Index passes_left = (count - 1 - v) / width;
+        groups.ahead = {prefetches && passes_left < 2 ? 2 - passes_left : 0, lines.row};
         run_dot_tiles<Step>(groups, smaller(count - v, width));
       }
       for (Index r = 0; !is_plain && r < groups.height; ++r) {

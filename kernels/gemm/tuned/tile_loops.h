@@ -106,6 +106,7 @@ class TileLoops {
     }
     if constexpr (kIsWinograd<Step> && kGroups * kVectors == 8) {
       // Its step fills the front of the core, which has no room for the instructions of a loop.
+      static_assert(Lines<kGroups>::kPointers == 1 && Lines<kVectors>::kPointers == 1);
       for (; steps > 4; steps = held(steps - 4)) {
 #pragma GCC unroll 4
         for (int i = 0; i < 4; ++i) {

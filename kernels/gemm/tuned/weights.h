@@ -45,8 +45,7 @@ struct WeightsLayout {
                                              simd::load<kWidth>(data + i + kWidth) + shift)));
       }
       if (i < last) greatest = simd::max(greatest, simd::load<kWidth>(data + i) + shift);
-      const auto excess = simd::max(greatest, kMost) ^ kMost;
-      fits = total(simd::reinterpret<uint64_t>(excess)) == 0;
+      fits = !simd::any(greatest > kMost);
     }
   }
   return fits;
