@@ -60,7 +60,10 @@ template <class T>
   // A lone vector waits for its loads, unless they take pairs of terms.
   const Index together =
       Cost::vector_of_columns(p.m, p.k, b_has_rows) * (whole || p.a_column == 1 ? 8 : 11) / 8;
-  const bool takes_pairs = b_has_rows && p.a_column == 1 && 2 * spare <= Cost::kLanes;
+  // Pairs do not repay a second pass over a if they leave a lone vector, or have low tiles.
+  const bool pairs_may_pay = whole == 0 || (whole > Cost::kLanes && kRegisters == 32);
+  const bool takes_pairs =
+      pairs_may_pay && b_has_rows && p.a_column == 1 && 2 * spare <= Cost::kLanes;
   const Index in_pairs = takes_pairs ? Cost::pairs(p.m, p.k) + (whole ? Cost::kCall : 0) : together;
   const Index turned = Cost::turned(p, spare, b_row != 1);
   const SmallKernel<T> tiles = b_has_rows ? run_small_tiles<T> : run_on_copy_of_b<T>;
