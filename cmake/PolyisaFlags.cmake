@@ -140,6 +140,10 @@ function(_polyisa_set_dispatcher_flags)
     _polyisa_options(runs_once -Os)
   endif()
   set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS ${runs_once})
+  # A split stack's limit is thread-local, and a static program's resolvers run before that exists.
+  _polyisa_options(early -fno-split-stack)
+  set_property(SOURCE "${source}" "${POLYISA_GENERATED_DIR}/${POLYISA_LIBRARY}_entry_points.cc"
+    APPEND PROPERTY COMPILE_OPTIONS ${early})
   # Only cpuinfo's header is used, and the compiler looks for it: the library never links cpuinfo.
   if(NOT CMAKE_DISABLE_FIND_PACKAGE_cpuinfo)
     set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_DEFINITIONS POLYISA_TRY_CPUINFO)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from support.dispatch import check_choices, write_sample
+from support.dispatch import WHERE, check_choices, spec, write_sample
 from support.machines import host_best, on_x86_linux
 from support.project import need, run
 
@@ -120,3 +120,21 @@ def test_starts_picks_right_and_obeys_the_cap(project, compiler, name):
             assert run(*load, env=profiles).output.split() == [best]
             capped = run(*load, "POLYISA_MAX_TARGET=baseline", env=profiles)
             assert capped.output.split() == ["baseline"]
+
+
+def test_a_static_program_with_split_stacks_starts(project):
+    """The sample has threads, which libgcc cannot start in such a program."""
+    project.write("one.yaml", spec("one", WHERE))
+    project.write(
+        "app.c", "#include <one.h>\n#include <stdio.h>\nint main(void) { puts(one_where()); }"
+    )
+    project.write_cmake(
+        """
+        polyisa_add_library(one SPEC one.yaml STATIC TARGETS avx2)
+        add_executable(app app.c)
+        target_link_libraries(app PRIVATE one -static)
+        """
+    )
+    project.configure("-DCMAKE_C_FLAGS=-fsplit-stack", "-DCMAKE_CXX_FLAGS=-fsplit-stack")
+    project.build()
+    assert project.run("app").stdout.strip() == host_best("avx2")
