@@ -8,9 +8,6 @@ namespace {
 class BlockedIntegers : public OnTarget {};
 INSTANTIATE_ON_TARGET(BlockedIntegers, "gemm_i8");
 
-DLDataType draw_byte(Random& random) { return random.one_in(2) ? kI8 : kU8; }
-Order draw_order(Random& random) { return static_cast<Order>(random.between(0, 4)); }
-
 // The middle of a byte's range.
 double centre(DLDataType type) { return type.code == kDLUInt ? 128 : 0; }
 

@@ -9,7 +9,6 @@ class BlockedFloats : public OnTarget {};
 INSTANTIATE_ON_TARGET(BlockedFloats, "gemm_f32");
 
 DLDataType draw_float(Random& random) { return random.one_in(2) ? kF32 : kF64; }
-Order draw_order(Random& random) { return static_cast<Order>(random.between(0, 4)); }
 
 // Each b is too large for the path of small products.
 TEST_P(BlockedFloats, FewRowsReadBWhereItLies) {

@@ -33,6 +33,8 @@ class OnTarget : public testing::TestWithParam<std::string> {
                            testing::Values<std::string>(polyops_selected_target(kernel)), \
                            [](const auto& target) { return target.param; })
 
+inline DLDataType draw_byte(Random& random) { return random.one_in(2) ? kI8 : kU8; }
+
 struct Types {
   DLDataType a, b, c;
 };
@@ -40,6 +42,8 @@ struct Types {
 struct Sides {
   int64_t m, n, k;
 };
+
+inline Order draw_order(Random& random) { return static_cast<Order>(random.between(0, 4)); }
 
 struct Orders {
   Order a = Order::kRows, b = Order::kRows, c = Order::kRows;

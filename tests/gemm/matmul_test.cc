@@ -19,14 +19,11 @@ Types float_types(Random& random) {
 }
 
 Types integer_types(Random& random) {
-  const auto byte = [&] { return random.one_in(2) ? kI8 : kU8; };
-  return {byte(), byte(), random.one_in(2) ? kI32 : byte()};
+  return {draw_byte(random), draw_byte(random), random.one_in(2) ? kI32 : draw_byte(random)};
 }
 
 Orders draw_orders(Random& random) {
-  const auto order = [&] {
-    return random.one_in(3) ? Order::kRows : static_cast<Order>(random.between(0, 4));
-  };
+  const auto order = [&] { return random.one_in(3) ? Order::kRows : draw_order(random); };
   return {order(), order(), order()};
 }
 
