@@ -141,6 +141,7 @@ function(_polyisa_set_dispatcher_flags)
   endif()
   set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS ${runs_once})
   # A split stack's limit is thread-local, and a static program's resolvers run before that exists.
+  # POLYISA_EARLY cannot say this, since GCC refuses no_split_stack on a definition.
   _polyisa_options(early -fno-split-stack)
   set_property(SOURCE "${source}" "${POLYISA_GENERATED_DIR}/${POLYISA_LIBRARY}_entry_points.cc"
     APPEND PROPERTY COMPILE_OPTIONS ${early})
